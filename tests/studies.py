@@ -79,6 +79,9 @@ class Folder:
     def audit(self, plan=""):
         return json.loads((self.path / "results" / plan / "audit.json").read_text())
 
+    def predictions(self):
+        return pd.read_csv(self.path / "results" / "predictions.csv")
+
     @property
     def outcome(self):
         return self.audit()["verdict"]["outcome"]
