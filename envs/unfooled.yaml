@@ -11,7 +11,7 @@ dependencies:
   - matplotlib-base=3.11.2
   - numpy=2.4.6
   - pandas=3.0.6
-  - pyarrow-core=25.0.0
+  - pyarrow=25.0.0
   - pydantic=2.13.4
   - python-calamine=0.6.1
   - pyyaml=6.0.3

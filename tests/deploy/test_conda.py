@@ -3,7 +3,7 @@ import shutil
 import pytest
 import yaml
 from deploy.sources import SMALL, generate, module_study
-from studies import ROOT
+from studies import ROOT, signal_table
 
 pytestmark = [
     pytest.mark.skipif(shutil.which("conda") is None, reason="conda is not installed"),
@@ -52,6 +52,28 @@ def test_two_candidates_run_under_different_versions_and_the_report_shows_both(s
     assert used(audit, "scikit-learn") == {current, OLDER}
     assert drift(audit)["status"] == "warn"
     assert current in page and OLDER in page
+
+
+def write_arff(frame, path):
+    attributes = "".join(f"@attribute {name} numeric\n" for name in frame)
+    path.write_text(f"@relation table\n{attributes}@data\n{frame.to_csv(index=False, header=False)}")
+
+
+WRITERS = {
+    "table.csv.gz": lambda frame, path: frame.to_csv(path, index=False),
+    "table.txt": lambda frame, path: frame.to_csv(path, index=False, sep="\t", encoding="utf-16"),
+    "table.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "table.parquet": lambda frame, path: frame.to_parquet(path),
+    "table.arff": write_arff,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_is_read(small, conda, name):
+    WRITERS[name](signal_table(), small.path / "resources" / name)
+    small.write_plan(SMALL | {"data": {"path": f"resources/{name}", "target": "y"}})
+    small.snakemake("--until", "record_seal", *conda)
+    assert len(small.entries("seal")) == 1
 
 
 def test_a_module_from_a_git_tag_brings_its_environment(tmp_path, table, repository, conda):
