@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from deploy.sources import SMALL, generate, numbers
+from deploy.sources import SMALL, documented, generate, numbers
 from studies import BIN, ROOT
 
 pytestmark = [
@@ -24,12 +24,12 @@ def build(seed):
 """
 THEN_LIST = '"$@" && squeue --noheader --states all --sort i --format "%k %T %m" > jobs.txt'
 WITHOUT_ACCOUNTING = ["--slurm-status-command", "squeue", "--slurm-no-account"]
+SNAKEMAKE = [BIN / "snakemake", "--profile", "profiles/slurm", *WITHOUT_ACCOUNTING]
 
 
 def on_slurm(study, *arguments):
     """Returns the rule, the state and the megabytes of each job that was submitted."""
-    line = [BIN / "snakemake", "--profile", "profiles/slurm", *WITHOUT_ACCOUNTING, *arguments]
-    study.command([ROOT / ".ci" / "with-slurm", "sh", "-c", THEN_LIST, "sh", *line])
+    study.command([ROOT / ".ci" / "with-slurm", "sh", "-c", THEN_LIST, "sh", *SNAKEMAKE, *arguments])
     jobs = map(str.split, (study.path / "jobs.txt").read_text().splitlines())
     return [
         (name.removeprefix("rule_").partition("_wildcards")[0], state, int(memory.removesuffix("M")))
@@ -64,3 +64,24 @@ def test_a_killed_job_is_retried_with_more_memory_and_changes_nothing(small, tmp
     assert (rule, "COMPLETED", 2 * memory) in jobs
     assert [rule for rule, _, _ in jobs].count("replicate") == 4  # two seeds, of the baseline and of `mine`
     assert numbers(small.audit("second")) == numbers(local.audit("second"))
+
+
+# Kills Snakemake once it has a job in the queue, which a closed partition keeps there.
+KILL_THEN_CANCEL = """
+scontrol update PartitionName=all State=DOWN
+"$@" &
+until grep -qs 'has been submitted' .snakemake/log/*.log; do kill -0 $!; sleep 0.2; done
+kill -9 $!
+sbatch --job-name unrelated --wrap true
+squeue --noheader --format %j > before.txt
+{cancel}
+squeue --noheader --format %j > after.txt
+"""
+
+
+def test_the_manuals_command_cancels_what_a_killed_run_left_and_nothing_else(small):
+    script = KILL_THEN_CANCEL.format(cancel=documented("clusters.md", "sed -n"))
+    small.command([ROOT / ".ci" / "with-slurm", "sh", "-ec", script, "sh", *SNAKEMAKE])
+    assert len((small.path / "before.txt").read_text().split()) == 2
+    assert (small.path / "after.txt").read_text().split() == ["unrelated"]
+    assert "Verdict: nominate" in small.snakemake()
