@@ -1,6 +1,5 @@
-import pytest
-from deploy.sources import SMALL, git, module_study, numbers, private, run
-from studies import BIN, ROOT, Folder
+from deploy.sources import SMALL, module_study
+from studies import ROOT
 
 SHARED_MODEL = (
     "from sklearn.linear_model import RidgeClassifier\n\ndef build(seed):\n    return RidgeClassifier({})\n"
@@ -40,30 +39,3 @@ def test_a_second_plan_shares_the_split_and_uses_a_labs_package(small, tmp_path)
     assert (small.audit()["selection"]["tried"], small.audit("second")["selection"]["tried"]) == (1, 2)
     (package / "models.py").write_text(SHARED_MODEL.format("alpha=5"))
     assert "rule screen" in small.snakemake("-n", *second, env=env)
-
-
-@pytest.mark.slow
-def test_cruft_updates_the_workflow_and_keeps_the_study(tmp_path, table, repository):
-    (tmp_path / "table.csv").write_bytes(table.read_bytes())
-    answers = '{"project_slug": "study", "data_path": "table.csv", "target": "y"}'
-    run(
-        tmp_path, BIN / "cruft", "create", repository, "-y", "--extra-context", answers, env=private(tmp_path)
-    )
-    (tmp_path / "table.csv").unlink()
-    study = Folder(tmp_path / "study", plan=SMALL)
-    study.snakemake("confirm")
-    confirmed, ledger = numbers(study.audit()), study.ledger
-    git(study.path, "init")
-    git(study.path, "add", "-A")
-    git(study.path, "commit", "-m", "Confirmed")
-
-    edited = ["src/unfooled/errors.py", "workflow/Snakefile"]
-    for name in [*edited, "{{cookiecutter.project_slug}}/config/config.yaml", "config/config.yaml"]:
-        (repository / name).write_text((repository / name).read_text() + "# Newer.\n")
-    git(repository, "commit", "-am", "Second")
-    run(study.path, BIN / "cruft", "update", "-y", env=private(tmp_path))
-
-    assert git(study.path, "status", "--short").split()[1::2] == [".cruft.json", *edited]
-    assert "Verdict: accept" in study.snakemake()
-    assert numbers(study.audit()) == confirmed
-    assert study.ledger == ledger

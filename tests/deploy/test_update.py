@@ -1,0 +1,87 @@
+"""`cruft update`, from the first release and from this checkout."""
+
+import shutil
+import subprocess
+
+import pytest
+from deploy.sources import SMALL, git, numbers, private, run
+from studies import BIN, ROOT, Folder
+
+pytestmark = pytest.mark.slow
+FIRST_RELEASE = "0dbe31f"
+NEW_FILTER = """
+
+class StudyExtension(StudyExtension):
+    def __init__(self, environment):
+        super().__init__(environment)
+        environment.filters["shouted"] = str.upper
+"""
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)
+
+
+def commit(folder):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-m", "Next")
+
+
+def created(folder, table, template, *options):
+    """A study in a git repository of its own, whose original table is gone."""
+    shutil.copy(table, folder / "table.csv")
+    answers = '{"project_slug": "study", "data_path": "table.csv", "target": "y"}'
+    line = [BIN / "cruft", "create", template, "-y", "--extra-context", answers, *options]
+    run(folder, *line, env=private(folder))
+    (folder / "table.csv").unlink()
+    git(folder / "study", "init")
+    return Folder(folder / "study", plan=SMALL)
+
+
+def update(study):
+    commit(study.path)
+    said = run(study.path, BIN / "cruft", "update", "-y", env=private(study.path.parent))
+    assert "error" not in said and not list(study.path.rglob("*.rej")), said
+
+
+def add_a_filter(repository):
+    append(repository / "template_extension.py", NEW_FILTER)
+    append(repository / "{{cookiecutter.project_slug}}" / ".gitignore", "# {{ 'newer' | shouted }}\n")
+
+
+def test_an_update_from_the_first_release_keeps_the_ledger_and_the_confirmation(tmp_path, table, repository):
+    if subprocess.run(["git", "cat-file", "-e", FIRST_RELEASE], cwd=ROOT, capture_output=True).returncode:
+        pytest.skip("this copy has no history")
+    git(repository, "fetch", ROOT, "HEAD")
+    git(repository, "reset", "--soft", FIRST_RELEASE)
+    add_a_filter(repository)
+    commit(repository)
+    study = created(tmp_path, table, repository, "--checkout", FIRST_RELEASE)
+    study.snakemake("confirm")
+    gain, ledger = study.audit()["confirmation"]["gain"], study.ledger
+
+    update(study)
+
+    assert "# NEWER" in (study.path / ".gitignore").read_text()
+    assert "Verdict: accept" in study.snakemake()
+    assert study.audit()["confirmation"]["gain"] == gain
+    assert study.ledger.startswith(ledger) and len(study.entries("opening")) == 1
+    assert "agrees with the ledger" in study.unfooled("verify")
+
+
+def test_an_update_changes_the_workflow_and_keeps_the_study(tmp_path, table, repository):
+    study = created(tmp_path, table, repository)
+    study.snakemake("confirm")
+    confirmed, ledger = numbers(study.audit()), study.ledger
+    edited = ["src/unfooled/errors.py", "workflow/Snakefile"]
+    for name in [*edited, "{{cookiecutter.project_slug}}/config/config.yaml", "config/config.yaml"]:
+        append(repository / name, "# Newer.\n")
+    add_a_filter(repository)
+    commit(repository)
+
+    update(study)
+
+    assert git(study.path, "status", "--short").split()[1::2] == [".cruft.json", ".gitignore", *edited]
+    assert "Verdict: accept" in study.snakemake()
+    assert numbers(study.audit()) == confirmed
+    assert study.ledger == ledger
