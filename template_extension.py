@@ -36,19 +36,22 @@ def yaml_text(text: str) -> str:
     return yaml.safe_dump(text, default_style='"', allow_unicode=text.isprintable(), width=2**31).strip()
 
 
+def is_example(answers: dict[str, str]) -> bool:
+    given = (answers["data_path"], answers["__table"], answers["target"])
+    return given == (EXAMPLE, str(ROOT / EXAMPLE), "diagnosis")
+
+
 def hook_arguments(answers: dict[str, str]) -> tuple[str, str, str, bool]:
     """The template's root, the table, its place in the study, and whether the study is the example."""
     table = answers["__table"]
-    example = (answers["data_path"], table, answers["target"]) == (EXAMPLE, str(ROOT / EXAMPLE), "diagnosis")
-    return str(ROOT), table, in_study(table), example
+    return str(ROOT), table, in_study(table), is_example(answers)
 
 
 class StudyExtension(Extension):
     def __init__(self, environment: Environment) -> None:
         super().__init__(environment)
-        environment.filters.update(
-            located=located, in_study=in_study, yaml_text=yaml_text, hook_arguments=hook_arguments
-        )
+        for function in (located, in_study, yaml_text, is_example, hook_arguments):
+            environment.filters[function.__name__] = function
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         """Cookiecutter renders command-line answers as templates. Keep them text, braces and all."""

@@ -77,6 +77,38 @@ def test_without_hooks_the_study_says_that_it_is_incomplete(tmp_path):
 
 def test_git_keeps_and_merges_the_ledger_but_ignores_results(small):
     git(small.path, "init")
-    names = ["ledger.jsonl", "resources/table.csv", "results/audit.json", "logs/split.log", ".snakemake/log"]
+    names = ["ledger.jsonl", "config/config.yaml", "results/audit.json", "logs/split.log", ".snakemake/log"]
     assert git(small.path, "check-ignore", *names).split() == names[2:]
     assert git(small.path, "check-attr", "merge", "ledger.jsonl") == "ledger.jsonl: merge: union\n"
+
+
+def tracked_data(study):
+    git(study, "init")
+    git(study, "add", ".")
+    return git(study, "ls-files", "resources").split()
+
+
+@pytest.mark.parametrize("name", ["mine.dat", "README.md", "breast_cancer.csv"])
+def test_git_takes_a_users_data_only_when_told_to(tmp_path, table, name):
+    (tmp_path / name).write_bytes(table.read_bytes())
+    study = generate(tmp_path, data_path=name, target="y").path
+    (study / "resources" / "later").mkdir()
+    for later in ("second site.xlsx", "later/third.parquet"):
+        (study / "resources" / later).write_text("private")
+    assert tracked_data(study) == []
+    git(study, "add", "--force", f"resources/{name}")
+    assert tracked_data(study) == [f"resources/{name}"]
+
+
+def test_git_takes_the_public_example_and_no_table_beside_it(tmp_path):
+    study = generate(tmp_path).path
+    (study / "resources" / "mine.csv").write_text("private")
+    assert tracked_data(study) == ["resources/README.md", "resources/breast_cancer.csv"]
+
+
+def test_the_gate_of_a_clone_names_the_table_that_it_lacks(small, tmp_path):
+    tracked_data(small.path)
+    git(small.path, "commit", "-m", "First")
+    git(tmp_path, "clone", small.path, "clone")
+    said = Folder(tmp_path / "clone").snakemake("gate", ok=False)
+    assert "`resources/table.csv`, which does not exist" in said and "Traceback" not in said

@@ -38,7 +38,9 @@ def _generate(folder: Path, answers: dict[str, str]) -> None:
 
 @click.command("new")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--data", required=True, metavar="FILE", help="The table. It is copied into the study.")
+@click.option(
+    "--data", required=True, metavar="FILE", help="The table. The study gets a copy, which git ignores."
+)
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "--task", type=click.Choice(["classification", "regression"]), help="If the target does not say."
@@ -60,6 +62,7 @@ def command(folder: Path, data: str, target: str, **settings: str | tuple[str, .
     table = str(Path(data).expanduser().absolute())
     _generate(folder.resolve(), {"data_path": table, "target": target, "_data_lines": draft.text()})
     click.echo(f"Made a study in `{folder}`. Its plan is `{folder / 'config' / 'config.yaml'}`.")
+    click.echo("Git ignores the table's copy in `resources/`. To share it, use `git add --force`.")
     for hint in draft.hints:
         lines = " or ".join(f"`{line}`" for line in hint.lines)
         advice = f" The plan has {lines} as a comment." if lines else ""

@@ -12,4 +12,5 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
+      # Git ignores resources/. Unless you have added the table to git, fetch it in a step here.
       - run: snakemake -c all gate
