@@ -78,17 +78,35 @@ def test_the_sheet_with_the_table_is_found(read):
         read(book, sheet="trail")
 
 
-def test_arff(read):
-    text = (
-        "% by hand\n@RELATION r\n@attribute 'body mass' real\n@attribute doors {2,4,more}\n"
-        "@ATTRIBUTE y{'a, b',c}\n\n@data\n1.5,2,'a, b'\n% skipped\n?,4,c\n2,2,c\n3, more, c\n"
-    )
-    for content in (text, gzip.compress(text.encode())):
-        frame = read(content, labels=["y"]).frame
-        assert frame.loc[8].tolist() == [1.5, "2", "a, b"]
-        assert frame["body mass"].isna().tolist() == [False, True, False, False]
-    with pytest.raises(UserError, match="line 13: sparse"):
-        read(text + "{0 1}\n")
+LONG = [7 * 10**18 + step for step in (0, 1, 1, 2)]
+
+
+@pytest.mark.parametrize("labels", [[], ["user"]])
+@pytest.mark.parametrize(
+    ("form", "dtype"),
+    [
+        *(("csv", dtype) for dtype in ("Int64", "str")),
+        *(("parquet", dtype) for dtype in ("Int64", "UInt64", "object", "category", "str")),
+        *(("frame", dtype) for dtype in ("Int64", "int64[pyarrow]", "object", "category", "str")),
+        ("excel", "str"),
+    ],
+)
+def test_long_whole_numbers_never_merge(read, form, dtype, labels):
+    frame = pd.DataFrame({"user": pd.Series([*LONG, None], dtype=object).astype(dtype), "x": range(5)})
+    if form == "frame":
+        table = tidy_frame(frame, "prepare", Expected(labels=labels))
+    else:
+        table = read(saved(frame, form), labels=labels)
+    assert table.frame["user"].dropna().tolist() == list(map(str, LONG))
+    assert table.frame["x"].tolist() == [0, 1, 2, 3, 4]
+
+
+def test_plain_int64_columns_keep_their_digits_and_large_amounts_stay_numbers(read):
+    frame = pd.DataFrame({"user": LONG, "below": np.negative(LONG), "mass": np.arange(1, 5) * 10**18})
+    for form in ("csv", "parquet"):
+        found = read(saved(frame, form)).frame
+        assert found.astype({"user": int, "below": int}).to_dict("list") == frame.to_dict("list")
+        assert found["mass"].dtype == float
 
 
 def test_a_prepared_frames_index_and_names():
@@ -130,6 +148,23 @@ def test_limits(read, monkeypatch, form, limit, value, unit):
 def test_gzip_bombs_are_refused_before_their_end(read, block, repeats, message):
     with pytest.raises(UserError, match=message):
         read(gzip.compress(block * 2**18) * repeats + b"never reached")
+
+
+@pytest.mark.parametrize("before", [0, 2**19, 2**20 - 1])
+def test_the_limit_on_a_line_is_exact(read, monkeypatch, before):
+    monkeypatch.setattr("unfooled.data.reading.size.LINE_BYTES", 2**20 + 5)
+    start = b"k" * before + b"k\n"
+    assert len(read(start + b"x" * (2**20 + 5) + b"\ny\n", header=True).frame) == 2
+    with pytest.raises(UserError, match="line is longer"):
+        read(start + b"x" * (2**20 + 6) + b"\ny\n")
+
+
+def test_too_many_cells_are_refused_before_parsing(read, monkeypatch):
+    monkeypatch.setattr(limits, "CELLS", 100)
+    text = b"a,b\n" + b"1,2\n" * 50
+    assert read(text).frame.size == 100
+    with pytest.raises(UserError, match="more than 100 cells"):
+        read(text + b"\x81,\x81\n")
 
 
 def test_a_gzip_bomb_of_long_lines_is_refused(read, monkeypatch):

@@ -38,6 +38,13 @@ SAVED = {
     "empty rows and columns": PLAIN.replace("\n", ",,\n,,,,,\n"),
     "delimiter after the data only": HEAD + "\n" + BODY.replace("\n", ",\n"),
     "repeated header": PLAIN.replace("\nc,", f"\n{HEAD}\nc,"),
+    "descriptions": f"{HEAD}\nWho it was,What was given,1 for each year,The arm\n{BODY}",
+    "descriptions and types": f"{HEAD}\nWho,Amount given,Years lived,Arm\nkey,float,int,text\n{BODY}",
+    "repeated header, padded": PLAIN.replace("\nc,", f"\n{HEAD}\nc,").replace(",age,", ", age ,"),
+    "files joined, marks and units too": PLAIN.replace("\nb,", f"\n\ufeff{HEAD}\nb,").replace(
+        "group\n", "group\n,mg,years,\n"
+    ),
+    "a title over each header": "North,,,\n" + PLAIN.replace("\nc,", f"\n,,,\nSouth,,,\n{HEAD}\nc,"),
     "summaries": PLAIN + "Total,1.25,152,\nMean,0.31,38,\n",
     "footnotes": PLAIN + "\nCollected in spring\nSource: the ward, by post\n",
     "code fence": f"```csv\n{PLAIN}```\n",
@@ -111,6 +118,39 @@ def test_row_names(read, header):
 
 def test_an_index_saved_twice_is_no_feature(read):
     assert read(",Unnamed: 0,x,y\n0,0,5,a\n1,1,6,b\n").frame.columns.tolist() == ["row_names", "x", "y"]
+
+
+@pytest.mark.parametrize("labels", [[], ["group"]])
+def test_data_above_the_header(read, labels):
+    table = read("z,9.5,70,tea\n" + PLAIN, labels=labels)
+    assert table.frame.to_dict("list") == VALUES
+    assert "A row of data, on line 1, lies above the header on line 2" in table.notes[0]
+    with pytest.raises(UserError, match=r"line 5: .*4 rows of data lie above.*skip_rows` to 4"):
+        read(BODY + PLAIN, labels=labels)
+    assert read(BODY + PLAIN, labels=labels, skip_rows=4).frame.to_dict("list") == VALUES
+
+
+@pytest.mark.parametrize("row", ["ID,DOSE,AGE,GROUP", ",Second batch,,", "id,age,dose,group"])
+def test_a_row_of_words_among_the_data_is_named_as_a_row(read, row):
+    with pytest.raises(UserError, match=r"line 4: this row is not data.*Delete the row"):
+        read(PLAIN.replace("\nc,", f"\n{row}\nc,"))
+
+
+def test_a_failed_first_run_is_no_description(read):
+    with pytest.raises(UserError, match="line 2"):
+        read("model,auc,loss\nm,failed,timed out\n" + "m,.8,.3\n" * 5)
+
+
+@pytest.mark.parametrize("delimiter", [",", " ", "\t"])
+@pytest.mark.parametrize("escape", ['\\"', '""'])
+def test_quotes_inside_cells(read, delimiter, escape):
+    cells = ['say "hi", then', '5"', '"', 'a", b', 'two "x"\nand "y" lines', "plain"]
+    rows = [f'"{cell.replace(chr(34), escape)}"{delimiter}1{delimiter}"k"' for cell in cells]
+    assert read("\n".join([delimiter.join("abc"), *rows])).frame["a"].tolist() == cells
+
+
+def test_a_backslash_may_end_a_quoted_cell(read):
+    assert read('a,b\n"C:\\runs\\","x"\n"D:\\",y\n').frame["a"].tolist() == ["C:\\runs\\", "D:\\"]
 
 
 def test_one_column(read):

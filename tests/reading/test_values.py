@@ -99,7 +99,7 @@ def test_identifiers_and_categories_keep_their_spelling(column):
 
 def test_labels(column):
     assert column(["Yes", "yes ", "yes", "NO", "yes.", ""], labels=["x"]) == [*["yes"] * 3, "NO", "yes", None]
-    assert column(["None", "mild", "null", "NA"], labels=["x"]) == ["None", "mild", "null", None]
+    assert column(["None", "mild", "null", "NaN"], labels=["x"]) == ["None", "mild", "null", None]
     assert column(["1", "0.0"], labels=["x"]) == [1, 0]
     assert column(["1", "2", "other"], labels=["x"]) == ["1", "2", "other"]
     assert column(["Aa", "aa"], labels=["x"], categorical=is_x) == ["Aa", "aa"]
@@ -124,6 +124,15 @@ def test_booleans(column):
 def test_spellings_of_dates(column, spelling, clock):
     moments = pd.to_datetime(["2024-01-02 00:30", "2023-12-31 15:04"])
     cells = list(moments.strftime(spelling + clock))
+    assert column(cells, dates=["x"]) == column(cells) == list(moments if clock else moments.normalize())
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+@pytest.mark.parametrize("spelling", ["%d%b%Y", "%d%b%y"])
+@pytest.mark.parametrize("clock", ["", ":%H:%M:%S", " %H:%M:%S.%f"])
+def test_dates_from_stata_and_sas(column, case, spelling, clock):
+    moments = pd.to_datetime(["2020-01-10 10:00", "2019-12-01 23:04"])
+    cells = list(map(case, moments.strftime(spelling + clock)))
     assert column(cells, dates=["x"]) == column(cells) == list(moments if clock else moments.normalize())
 
 

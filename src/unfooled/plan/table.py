@@ -1,9 +1,9 @@
 """The plan's sections on the table and its holdout."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from unfooled.plan.values import OneOrMore, Regex, Section, Text, Texts, shorthand
 
@@ -20,6 +20,16 @@ class ReadOptions(Section):
     encoding: Text | None = None
     sheet: Text | None = None
     day_first: bool | None = None
+    not_missing: Texts = []
+    """Marks such as `NA` that are values in a column of words."""
+    ignore_weights: bool = False
+    """Whether to read an ARFF file without the weights of its rows."""
+
+    @model_serializer(mode="wrap")
+    def _without_unused_keys(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A plan that was frozen before these keys existed must keep its digest."""
+        later = ("not_missing", "ignore_weights")
+        return {key: value for key, value in dump(self).items() if value or key not in later}
 
 
 class Columns(Section):

@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 BATCH = 250_000
+EXACT = 2**53
+"""From here on, neighbouring whole numbers share a float."""
 MISSING = frozenset(
     [
         *("", ".", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "<NA>", "\\N"),
@@ -31,15 +33,17 @@ _ODD_SPACES = str.maketrans("\0\x1a\xa0\u202f\u2009", " " * 5, "\ufeff\u200b")
 
 class Kind(IntEnum):
     MISSING = 0
-    NO_NUMBER = 1
-    WORD = 2
-    WHOLE = 3
-    POINT = 4
+    STATED = 1
+    """A mark that was written as text. It becomes one of its two neighbours once its column is known."""
+    NO_NUMBER = 2
+    WORD = 3
+    WHOLE = 4
+    POINT = 5
     """Shows that the decimal mark is a point: `1.5`, `1,234.5`, `1,234,567`."""
-    COMMA = 5
-    POINT_OR_THOUSANDS = 6
+    COMMA = 6
+    POINT_OR_THOUSANDS = 7
     """`1.234`, parsed as a fraction until the decimal mark is known."""
-    COMMA_OR_THOUSANDS = 7
+    COMMA_OR_THOUSANDS = 8
 
 
 _PLAIN = r"[-+]?(\d+\{0}?\d*|\{0}\d+)([eE][-+]?\d+)?"

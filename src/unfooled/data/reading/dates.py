@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from unfooled.errors import UserError
 from unfooled.plan.table import ReadOptions
 
-_TIME = r"(?:(?:T|,? +)(\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+_TIME = (
+    r"(?:(?:[T:]|,? +)(\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+)
 _NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _MONTHS = {name: month for month, name in enumerate(re.findall("[a-z]{3}", _NAME), 1)}
 _FLAGS = re.I | re.A
@@ -19,6 +21,8 @@ YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?|{_NAME})[-/.](\d\d?){_TIME}", _F
 YEAR_LAST = re.compile(
     rf"(\d\d?|{_NAME})(?:[-/.]|\.? )(\d\d?|{_NAME})(?:[-/.]|[.,]? )(\d{{4}}|\d\d){_TIME}", _FLAGS
 )
+UNSPACED = re.compile(rf"(\d\d|\d(?=\D+\d{{4}}))({_NAME})(\d{{4}}|\d\d){_TIME}", _FLAGS)
+"""As Stata and SAS write dates: `01jan2020`."""
 MONTH_ONLY = re.compile(rf"(\d{{4}})[-/](\d\d)|(\d\d?|{_NAME})[-/ ](\d{{4}})", _FLAGS)
 CLOCK = re.compile(r"([01]?\d|2[0-3])[:.]([0-5]\d)[:.]([0-5]\d)|([01]\d|2[0-3]):([0-5]\d)", re.A)
 
@@ -30,13 +34,13 @@ class AmbiguousDate(Exception):
 
 
 def is_date(text: str) -> bool:
-    return bool(YEAR_FIRST.fullmatch(text) or YEAR_LAST.fullmatch(text))
+    return bool(YEAR_FIRST.fullmatch(text) or YEAR_LAST.fullmatch(text) or UNSPACED.fullmatch(text))
 
 
 def _iso(text: str, day_first: bool) -> str | None:
     if match := YEAR_FIRST.fullmatch(text):
         year, month, day, clock, half, zone = match.groups()
-    elif match := YEAR_LAST.fullmatch(text):
+    elif match := YEAR_LAST.fullmatch(text) or UNSPACED.fullmatch(text):
         month, day, year, clock, half, zone = match.groups()
         if day.isalpha() or (day_first and month.isdigit()):
             month, day = day, month

@@ -6,13 +6,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Literal
 
 from charset_normalizer import from_bytes
 
 from unfooled import limits
+from unfooled.data.reading.marks import WORD_MARKS
 from unfooled.data.reading.table import Reading, Row
 from unfooled.errors import UserError
 
@@ -20,6 +20,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 SPELLED = {"\\t": "\t", "tab": "\t", "space": " "}
 ONE_COLUMN = "\x1f"
+QUOTED_MARK = re.compile("|".join(f'"{mark}"' for mark in WORD_MARKS))
 NOT_A_TABLE = re.compile(
     r"""\s*(<[?!]|<html|<table|\{\s*["\n]|\[\s*[\[{]|%PDF|version https://git-lfs)""", re.I
 )
@@ -65,7 +66,16 @@ def delimited_rows(text: IO[str], reading: Reading) -> Iterator[Row]:
         reading.delimiter = _guess_delimiter(sample, reading)
         if reading.delimiter not in (",", ONE_COLUMN):
             reading.notes.append(f"Cells are separated by {DELIMITERS[reading.delimiter]}.")
+    reading.quoting = _quoting("".join(sample[1:]), reading.delimiter)
     return _split(chain(sample, lines), reading.delimiter, reading, skipped)
+
+
+def _quoting(text: str, delimiter: str) -> Literal["words", "all"] | None:
+    """Which cells the writer quotes, beyond those that need it."""
+    start = rf"(?m)(?:^|{re.escape(delimiter)}) *"
+    if not re.search(start + r'"[\w/.]+"(?!")', text):
+        return None
+    return "words" if re.search(start + r"-?\.?\d", re.sub('"[^"]*"', "_", text)) else "all"
 
 
 def _sample(lines: Iterator[str]) -> list[str]:
@@ -89,18 +99,52 @@ def _split(source: Iterable[str], delimiter: str, reading: Reading, line: int = 
         if '"' not in text:
             yield Row(line, text.rstrip("\n").split(delimiter.strip(" ") or None, limits.COLUMNS + 1))
             continue
-        # Only a cell that runs over lines can swallow other rows, so only there is quoting strict.
-        reader = csv.reader(
-            chain([text], lines), delimiter=delimiter, skipinitialspace=True, strict=text.count('"') % 2 == 1
-        )
         try:
-            yield Row(line, next(reader))
+            row, length = _quoted_row(text, lines, delimiter, line)
         except csv.Error:
             raise reading.error(
                 'a cell opens with `"` and does not close, or is too long. Close the quote or remove it.',
                 line,
             ) from None
-        line += reader.line_num - 1
+        yield row
+        line += length - 1
+
+
+def _quoted_row(first: str, rest: Iterator[str], delimiter: str, line: int) -> tuple[Row, int]:
+    """A row with quotes, and the number of lines that it takes."""
+    taken = [_doubled_quotes(first, delimiter)]
+
+    def lines() -> Iterator[str]:
+        yield taken[0]
+        for text in rest:
+            taken.append(_doubled_quotes('"' + text, delimiter)[1:])
+            yield taken[-1]
+
+    # Only a cell that runs over lines can swallow other rows, so only there is quoting strict.
+    strict = taken[0].count('"') % 2 == 1
+    cells = next(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict))
+    emptied, marks = QUOTED_MARK.subn('""', "".join(taken))
+    if not marks:
+        return Row(line, cells), len(taken)
+    others = next(csv.reader(io.StringIO(emptied), delimiter=delimiter, skipinitialspace=True))
+    stated = [
+        place for place, cell in enumerate(cells) if cell in WORD_MARKS and others[place : place + 1] == [""]
+    ]
+    return Row(line, cells, stated), len(taken)
+
+
+def _doubled_quotes(text: str, delimiter: str) -> str:
+    """Turn R's backslash before a quote into the usual two quotes, where only that makes the line sound."""
+    if '\\"' not in text:
+        return text
+    mark = re.escape(delimiter)
+    padding = "" if delimiter == " " else " *"
+    cell = rf'(?> *"(?:[^"]|"")*+"{padding}|[^"{mark}]*)'
+    for ending in ("", '"'):  # the last cell may run on into the next line
+        for spelling in (text, text.replace('\\"', '""')):
+            if re.fullmatch(rf"{cell}(?:{mark}{cell})*+", spelling.rstrip("\n") + ending):
+                return spelling
+    return text
 
 
 def _guess_delimiter(sample: list[str], reading: Reading) -> str:
@@ -127,7 +171,9 @@ def _one_number_each(lines: list[str]) -> bool:
 
 def _regular_share(lines: list[str], delimiter: str, reading: Reading) -> float:
     widths: Counter[int] = Counter()
-    with suppress(UserError):  # the sample may end inside a quoted cell
+    try:
         for row in _split(lines, delimiter, reading):
             widths[len(row.cells)] += 1
+    except UserError:  # a quote stays open: the delimiter is wrong, or the sample ends inside a cell
+        widths[1] += 1
     return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)

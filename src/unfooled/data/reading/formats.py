@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 from typing import IO, cast
 
-from unfooled.data.reading.arff import arff_rows, is_arff
+from unfooled.data.reading.arff import is_arff, read_arff
 from unfooled.data.reading.delimited import decoded, delimited_rows
 from unfooled.data.reading.frames import read_parquet
 from unfooled.data.reading.layout import table_from_rows
@@ -37,12 +37,14 @@ def read_table(path: Path, options: ReadOptions = NO_OPTIONS, expected: Expected
             return _read_text(unpacked, reading)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise reading.error(f"the file is damaged or cut short ({error}). Save it again.") from None
+    except MemoryError:
+        raise reading.error("the table does not fit in memory. Allow more, or save a smaller part.") from None
     except PermissionError:
         raise reading.error("the file may not be read. Close it in other programs, or allow it.") from None
 
 
 def _read_text(stream: IO[bytes], reading: Reading) -> Table:
     with decoded(stream, reading) as text:
-        rows = arff_rows if is_arff(text) else delimited_rows
+        arff = is_arff(text)
         text.seek(0)
-        return table_from_rows(rows(text, reading), reading)
+        return read_arff(text, reading) if arff else table_from_rows(delimited_rows(text, reading), reading)

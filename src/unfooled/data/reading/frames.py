@@ -6,9 +6,11 @@ from typing import IO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from unfooled.data.reading.cells import BATCH, Cells, Kind, cleaned, spelled
+from unfooled.data.reading.cells import BATCH, EXACT, Cells, Kind, cleaned, spelled
+from unfooled.data.reading.marks import WORD_MARKS
 from unfooled.data.reading.names import UNNAMED
 from unfooled.data.reading.size import check_size
 from unfooled.data.reading.table import NO_OPTIONS, NO_PLAN, Expected, Reading, Table
@@ -44,12 +46,21 @@ def _load_parquet(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         columns = [column for names in parts for column in file.read(names, use_threads=False).columns]
         table = pa.Table.from_arrays(columns, schema=schema)
         table.validate(full=True)
-        exact = any(map(reading.expected.wants_text, table.column_names))
+        exact = any(map(reading.expected.wants_text, table.column_names)) or any(
+            map(_has_long_numbers, columns)
+        )
         return table.to_pandas(integer_object_nulls=exact, use_threads=False)
     except (UserError, MemoryError):
         raise
     except Exception as error:  # damaged metadata fails in pandas in many ways
         raise reading.error(f"the Parquet file is damaged or cut short ({error}). Save it again.") from None
+
+
+def _has_long_numbers(column: pa.ChunkedArray) -> bool:
+    """Whether pandas would round a column's whole numbers, to make room for its gaps."""
+    if not pa.types.is_integer(column.type) or not column.null_count:
+        return False
+    return any(abs(end or 0) >= EXACT for end in pc.min_max(column).as_py().values())
 
 
 def _tidy(frame: pd.DataFrame, reading: Reading) -> Table:
@@ -67,6 +78,8 @@ def _tidy(frame: pd.DataFrame, reading: Reading) -> Table:
     )
     numbers = np.empty(frame.shape)
     _copy_numbers(frame, np.flatnonzero(stored), numbers)
+    whole = np.flatnonzero(stored & [dtype.kind in "iu" for dtype in frame.dtypes])
+    stored[[place for place in whole if (np.abs(numbers[:, place]) >= EXACT).any()]] = False
     kinds = np.where(np.isnan(numbers), np.uint8(Kind.MISSING), np.uint8(Kind.WHOLE))
     others = np.flatnonzero(~stored)
     batches = []
@@ -74,6 +87,9 @@ def _tidy(frame: pd.DataFrame, reading: Reading) -> Table:
         columns = [_text(frame.iloc[:, place], headings[place], reading) for place in map(int, others)]
         parsed = Cells.of(_row_major(columns), len(others), expected.missing)
         numbers[:, others], kinds[:, others], batches = parsed.numbers, parsed.kinds, parsed.batches
+        for place, text in zip(others, columns, strict=True):
+            stated = pc.is_in(text, pa.array(WORD_MARKS, text.type))
+            kinds[stated.to_numpy(zero_copy_only=False), place] = Kind.STATED
     rows = np.arange(len(frame))
     return tidy(headings, Cells(batches, numbers, kinds, rows, others), rows + 1, reading)
 

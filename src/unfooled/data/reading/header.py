@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,8 +15,10 @@ COLUMNS_SEEN = 300
 @dataclass(frozen=True)
 class Header:
     names: list[str]
-    body: int
-    """How many of the first rows come before the data."""
+    titles: Sequence[Row] = ()
+    """What was skipped above the names."""
+    rows: Sequence[Row] = ()
+    """The names as written, and the rows of units or descriptions under them."""
 
 
 class _Top:
@@ -57,30 +60,68 @@ class _Top:
         worded = bool(self.numeric) and (bool(filled) or "-" in row)
         return worded and filled <= self.numeric and not any(re.match(r"\W*\d", cell) for cell in row)
 
+    def is_description(self, place: int) -> bool:
+        """Whether a row has words of its own over the numbers. `failed` in each cell is still data."""
+        row = self.rows[place]
+        below = [later for later in self.rows[place + 1 :] if later != row]
+        filled = self.filled(row)
+        words = [row[column] for column in filled & self.numeric]
+        varied = len(set(words)) > 1 or (" " in "".join(words) and self.heads_categories(place))
+        return (
+            varied
+            and len(words) > len(self.numeric) / 2
+            and all(re.search(r"[^\W\d]", cell) and not is_number(cell) for cell in words)
+            and any(re.match(r"\W*[^\W\d]", cell) for cell in words)
+            and not any(later[column : column + 1] == [row[column]] for column in filled for later in below)
+        )
+
 
 def find_header(rows: list[Row], reading: Reading) -> Header:
     top = _Top(rows, reading)
     options = reading.options
     start = 0 if options.skip_rows is not None else _table_start(rows, top, reading)
     if start:
-        reading.notes.append(
-            f"What stands above {reading.place(rows[start].line)} was skipped as a title, from "
-            f"{quoted(' '.join(rows[0].cells))} on; {reading.key('read.skip_rows')} overrides this."
-        )
+        _note_titles(rows, start, top, reading)
     width = Counter(len(row.cells) for row in rows[start:]).most_common(1)[0][0]
     if not (_is_header(rows, start, top, reading) if options.header is None else options.header):
         reading.notes.append(
             f"There is no header, so the columns are called `column_1` to `column_{width}`; "
             f"{reading.key('read.header')} overrides this."
         )
-        return Header([f"column_{place}" for place in range(1, width + 1)], start)
+        return Header([f"column_{place}" for place in range(1, width + 1)], rows[:start])
     names = [cleaned(cell) for cell in rows[start].cells]
     if _lacks_row_name_heading(names, rows[start + 1 :]):
         names.insert(0, "")
-    units = len(rows) > start + 2 and top.is_units(top.rows[start + 1])
-    if units:
-        reading.notes.append(f"The words on {reading.place(rows[start + 1].line)} were skipped as units.")
-    return Header(names, start + 1 + units)
+    body = start + 1
+    while body + 1 < len(rows) and rows[body].cells != rows[start].cells:
+        if not (top.is_description(body) or (body == start + 1 and top.is_units(top.rows[body]))):
+            break
+        reading.notes.append(
+            f"The words on {reading.place(rows[body].line)} were skipped as units or descriptions."
+        )
+        body += 1
+    return Header(names, rows[:start], rows[start:body])
+
+
+def _note_titles(rows: list[Row], start: int, top: _Top, reading: Reading) -> None:
+    header, key = reading.place(rows[start].line), reading.key("read.skip_rows")
+    data = [row for row, cells in zip(rows[:start], top.rows, strict=False) if top.is_data(cells)]
+    if len(data) > 1:
+        raise reading.error(
+            f"this looks like the header, but {len(data)} rows of data lie above it. Move it to the top, "
+            f"or set {key} to {rows[start].line - 1} to leave them out.",
+            rows[start].line,
+        )
+    if data:
+        reading.notes.append(
+            f"A row of data, on {reading.place(data[0].line)}, lies above the header on {header} and was "
+            "skipped. To use it, move it below the header."
+        )
+    if len(data) < start:
+        reading.notes.append(
+            f"What stands above {header} was skipped as a title, from "
+            f"{quoted(' '.join(rows[0].cells))} on; {key} overrides this."
+        )
 
 
 def _plan_names(rows: list[Row], place: int, reading: Reading) -> int:
@@ -108,9 +149,24 @@ def _table_start(rows: list[Row], top: _Top, reading: Reading) -> int:
         return best
     if data is None:
         return wide[0]
+    if data == wide[0] and (late := _header_among_data(rows, data, top, reading)):
+        return late
     headings = [place for place in above[:-1] if not top.is_units(top.rows[place])] or above[:-1]
     whole = [place for place in headings if not rows[place].cells[0].startswith("# ")] or headings
     return max(whole, key=lambda place: (coverage[place], len(rows[place].cells) > 1), default=data)
+
+
+def _header_among_data(rows: list[Row], data: int, top: _Top, reading: Reading) -> int | None:
+    """A header that sorting or pasting has pushed below the first row of data."""
+    if any(re.fullmatch(r"column_\d+", name) for name in reading.expected.named):
+        return None
+    worded = (place for place in range(data + 1, len(rows) - 1) if top.coverage(top.rows[place]) == 1)
+    for place in (place for place in worded if not top.is_data(top.rows[place])):
+        if _plan_names(rows, place, reading):
+            return place
+        if top.is_description(place) and not (reading.options.header or _is_header(rows, data, top, reading)):
+            return place
+    return None
 
 
 def _is_short_header(rows: list[Row], place: int) -> bool:

@@ -7,22 +7,30 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from unfooled.data.reading.cells import BATCH, Cells
+from unfooled.data.reading.cells import BATCH, Cells, Kind, is_number
 from unfooled.data.reading.footer import ROWS_SEEN, footer_length
-from unfooled.data.reading.header import find_header
+from unfooled.data.reading.header import Header, find_header
 from unfooled.data.reading.size import MARGIN, check_size
 from unfooled.data.reading.table import Reading, Row, Table
 from unfooled.data.reading.tidy import tidy
 from unfooled.errors import UserError
+
+PADDING = ' \t\0\xa0\ufeff"'
+"""Joining files with `cat` leaves a byte-order mark before a quote, which then stays in the cell."""
 
 
 def table_from_rows(source: Iterable[Row], reading: Reading) -> Table:
     rows = (row for row in source if any(cell.strip(" \t\0\x1a\xa0") for cell in row.cells))
     top = _first_rows(rows, reading)
     header = find_header(top, reading)
+    return table_under(header, chain(top[len(header.titles) + len(header.rows) :], rows), reading)
+
+
+def table_under(header: Header, rows: Iterable[Row], reading: Reading) -> Table:
     body = _Body(header.names, reading)
-    batches = body.batches(chain(top[header.body :], rows))
+    batches = body.batches(_without_repeats(rows, header, reading))
     cells = Cells.of(batches, len(header.names), reading.expected.missing)
+    np.put(cells.kinds, body.stated, Kind.STATED)
     if not body.lines:
         raise reading.error("the table has a header but no rows.")
     lines = np.array(body.lines)
@@ -47,6 +55,43 @@ def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
     return top
 
 
+def _without_repeats(rows: Iterable[Row], header: Header, reading: Reading) -> Iterator[Row]:
+    """Leave out comments, and the header where it recurs. Under a title, each repeat may have one too."""
+    repeats = {_bare(row) for row in header.rows}
+    starts = {repeat[0] for repeat in repeats}
+    skipped: list[Row] = []
+    titles: list[Row] = []
+    for row in rows:
+        if row.cells[0].strip(PADDING) in starts and _bare(row) in repeats:
+            skipped += [*titles, row]
+            titles = []
+        elif len(row.cells) < len(header.names) and row.cells[0].startswith("# "):
+            skipped.append(row)
+        elif header.titles and len(titles) < ROWS_SEEN and _is_title(row, header):
+            titles.append(row)
+        else:
+            yield from titles
+            yield row
+            titles = []
+    yield from titles
+    if skipped:
+        reading.notes.append(
+            f"Comments, titles or repeats of the header were skipped: {len(skipped):,}, "
+            f"the first on {reading.place(skipped[0].line)}."
+        )
+
+
+def _bare(row: Row) -> tuple[str, ...]:
+    cells = [cell.strip(PADDING) for cell in row.cells]
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return tuple(cells)
+
+
+def _is_title(row: Row, header: Header) -> bool:
+    return len(header.names) > 2 and not any(row.cells[1:]) and not is_number(row.cells[0])
+
+
 class _Body:
     """The rows under a header, cut to its width. Ragged rows are held back, as they may be footnotes."""
 
@@ -55,30 +100,24 @@ class _Body:
         self.reading = reading
         self.needed = max((place for place, name in enumerate(names, 1) if name), default=len(names))
         self.lines: list[int] = []
+        self.stated: list[int] = []
+        """Places in the rectangle, counted along its rows."""
         self.ragged: list[Row] = []
         self.tail: deque[Row] = deque(maxlen=ROWS_SEEN)
 
     def batches(self, rows: Iterable[Row]) -> Iterator[pa.Array]:
         width = len(self.names)
         batch: list[str] = []
-        skipped = []
         for row in rows:
-            cells = row.cells
-            if cells == self.names or (len(cells) < width and cells[0].startswith("# ")):
-                skipped.append(row.line)
-                continue
-            batch += cells if len(cells) == width else self._fitted(row)
+            batch += row.cells if len(row.cells) == width else self._fitted(row)
+            if row.stated:
+                self.stated += [len(self.lines) * width + place for place in row.stated if place < width]
             self.lines.append(row.line)
             self.tail.append(row)
             if len(batch) >= BATCH:
                 check_size(self.reading, rows=len(self.lines) - ROWS_SEEN, columns=width)
                 yield pa.array(batch, pa.large_string())
                 batch = []
-        if skipped:
-            self.reading.notes.append(
-                f"Comments or repeats of the header were skipped: {len(skipped):,}, "
-                f"the first on {self.reading.place(skipped[0])}."
-            )
         yield pa.array(batch, pa.large_string())
 
     def _fitted(self, row: Row) -> list[str]:
@@ -90,7 +129,7 @@ class _Body:
         return row.cells[:width] + [""] * (width - len(row.cells))
 
     def ragged_error(self) -> UserError:
-        line, cells = self.ragged[0]
+        line, cells, _ = self.ragged[0]
         key = self.reading.key
         return self.reading.error(
             f"the table has {len(self.names):,} columns, but this row has {len(cells):,}. Mend the row, or "

@@ -38,10 +38,15 @@ def check_text_size(stream: IO[bytes], packed: IO[bytes], reading: Reading) -> N
         found = [np.count_nonzero(octets == mark) for mark in marks]
         counts += found
         size += len(chunk)
-        unbroken = 0 if found[0] or found[1] else unbroken + len(chunk)
-        if unbroken > LINE_BYTES:
-            raise reading.error(f"a line is longer than {LINE_BYTES:,} bytes, which is the limit.")
+        ends = [at for mark in b"\n\r" for at in (chunk.find(mark), chunk.rfind(mark)) if at >= 0]
+        if unbroken + min(ends, default=len(chunk)) > LINE_BYTES:
+            raise reading.error(
+                f"a line is longer than {LINE_BYTES:,} bytes, which is the limit. Save the table as Parquet."
+            )
+        unbroken = len(chunk) - 1 - max(ends) if ends else unbroken + len(chunk)
         if size > max(BOMB_BYTES, BOMB_RATIO * packed.tell()):
             raise reading.error(f"the file unpacks to over {BOMB_RATIO} times its size. Unpack it first.")
-        lines = counts[0] or counts[1]
-        check_size(reading, rows=lines - MARGIN, cells=counts[2:].max() - MARGIN, size=size)
+        lines = int(counts[0] or counts[1])
+        cells = int(counts[2:].max()) + lines
+        header = cells // max(lines, 1)
+        check_size(reading, rows=lines - MARGIN, cells=cells - header, size=size)

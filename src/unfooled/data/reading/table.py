@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -60,6 +60,8 @@ class Table:
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    stated: Sequence[int] = ()
+    """The places of marks such as `NA` that were written as text: in quotes, or as a declared level."""
 
 
 NO_OPTIONS = ReadOptions()
@@ -76,6 +78,8 @@ class Reading:
     typed: bool = False
     """Whether the source stores numbers as numbers. It then has rows rather than lines."""
     delimiter: str | None = None
+    quoting: Literal["words", "all", "declared"] | None = None
+    """How the source sets text apart from marks, if it does. Quotes around all cells say little."""
     notes: list[str] = field(default_factory=list)
 
     def key(self, name: str) -> str:

@@ -1,5 +1,6 @@
 """A rectangle of cells to a typed frame. Every format ends here."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from unfooled.data.reading.cells import Cells, Kind, cleaned, parse
+from unfooled.data.reading.cells import EXACT, Cells, Kind, cleaned, parse
 from unfooled.data.reading.decimals import settle_decimals
+from unfooled.data.reading.marks import settle_marks
 from unfooled.data.reading.names import settle_names
 from unfooled.data.reading.sentinels import find_sentinels
 from unfooled.data.reading.size import check_size
@@ -17,9 +19,11 @@ from unfooled.data.reading.words import Values, WordReader, distinct
 from unfooled.errors import listing
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+LONG_NUMBER = re.compile(r"\+?(-?\d+)([.,]0*)?")
 
 
 def tidy(headings: list[str], cells: Cells, lines: NDArray[np.int64], reading: Reading) -> Table:
+    settle_marks(cells, headings, lines, reading)
     filled = cells.kinds != Kind.MISSING
     rows, empty = filled.any(axis=1), ~filled.any(axis=0)
     if not rows.any():
@@ -33,6 +37,7 @@ def tidy(headings: list[str], cells: Cells, lines: NDArray[np.int64], reading: R
         reading.expected = replace(reading.expected, identifiers=[*reading.expected.identifiers, row_names])
     settle_decimals(cells, names, lines, reading)
     _blank_missing_numbers(cells, names, reading)
+    _keep_long_numbers_apart(cells, names, reading)
     others = _read_words(cells, names, lines, reading)
     plain = [place for place, name in names.items() if name not in others]
     numbers = cells.numbers if len(plain) == len(headings) else cells.numbers[:, plain]
@@ -53,9 +58,9 @@ def tidy(headings: list[str], cells: Cells, lines: NDArray[np.int64], reading: R
 def _is_key(cells: Cells, place: int) -> bool:
     """Whether a column names each row, with words or whole numbers."""
     kinds = cells.kinds[:, place]
-    if (kinds == Kind.WHOLE).all():
-        return len(np.unique(cells.numbers[:, place])) == len(kinds)
-    return bool((kinds == Kind.WORD).all()) and len(cells.text([place])[0].unique()) == len(kinds)
+    return bool((kinds == Kind.WORD).all() or (kinds == Kind.WHOLE).all()) and len(
+        cells.text([place])[0].unique()
+    ) == len(kinds)
 
 
 def _blank_missing_numbers(cells: Cells, names: dict[int, str], reading: Reading) -> None:
@@ -67,6 +72,28 @@ def _blank_missing_numbers(cells: Cells, names: dict[int, str], reading: Reading
         hit = cells.numbers == mark
         hit[:, identifiers] = False
         cells.numbers[hit], cells.kinds[hit] = np.nan, Kind.MISSING
+
+
+def _keep_long_numbers_apart(cells: Cells, names: dict[int, str], reading: Reading) -> None:
+    """Make identifiers of whole numbers that differ only in digits that a float cannot hold."""
+    expected = reading.expected
+    largest = np.maximum(np.fmax.reduce(cells.numbers), -np.fmin.reduce(cells.numbers))
+    places = [
+        place
+        for place in cells.spelled_out[largest[cells.spelled_out] >= EXACT].tolist()
+        if place in names and names[place] not in expected.dates and not expected.wants_text(names[place])
+    ]
+    merging = []
+    for place, text in zip(places, cells.text(places), strict=True):
+        long = text.filter(np.abs(cells.numbers[:, place]) >= EXACT).unique().to_pylist()
+        whole = {match[1] for match in map(LONG_NUMBER.fullmatch, long) if match}
+        if len(set(map(float, whole))) < len(whole):
+            merging.append(names[place])
+    if merging:
+        reading.expected = replace(expected, identifiers=[*expected.identifiers, *merging])
+        reading.notes.append(
+            f"Whole numbers in {listing(merging, 3)} were read as text, to keep all their digits."
+        )
 
 
 def _read_words(
@@ -83,7 +110,9 @@ def _read_words(
     ]
     if counted := [name for place, name in names.items() if name in expected.dates and not words[place]]:
         reading.notes.append(f"Time in {listing(counted)} is counted in plain numbers, not dates.")
-    reader = WordReader(reading)
+    numbered = cells.kinds >= Kind.WHOLE
+    several_columns = numbered.any(axis=0).sum() > 1
+    reader = WordReader(reading, lines[~numbered.any(axis=1) & several_columns])
     read = {
         names[place]: reader.read(
             distinct(names[place], text, cells.numbers[:, place], cells.kinds[:, place], lines)

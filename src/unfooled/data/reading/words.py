@@ -71,8 +71,10 @@ def distinct(
 class WordReader:
     """Gives each such column its type, and gathers the guesses so that each is noted once."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, numberless: NDArray[np.int64]) -> None:
         self.reading = reading
+        self.numberless = numberless
+        """The lines with no number at all, in a table with several columns of numbers."""
         self.guesses: dict[str, list[str]] = defaultdict(list)
 
     def notes(self) -> list[str]:
@@ -111,6 +113,12 @@ class WordReader:
 
     def _stray(self, column: Column, kind: Kind = Kind.WORD) -> UserError:
         place, key = int(np.argmax(column.kinds == kind)), self.reading.key
+        if column.lines[place] in self.numberless:
+            return self.reading.error(
+                f"this row is not data: it has no numbers, and {quoted(column.texts[place])} stands under "
+                f"`{column.name}`. Delete the row, or list a mark for gaps under {key('missing')}.",
+                column.lines[place],
+            )
         keys = ["categorical"] if column.name in self.reading.expected.labels else ["categorical", "exclude"]
         return self.reading.error(
             f"`{column.name}` holds numbers, but also {quoted(column.texts[place])}. Correct the cell or "
