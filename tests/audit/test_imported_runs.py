@@ -4,6 +4,7 @@ import pytest
 from inprocess import Quick, candidate, findings
 from scipy import stats
 
+from unfooled.data.metric_names import known_sign
 from unfooled.errors import UserError
 
 SEEDS = [11, 23, 37, 41, 53]
@@ -96,9 +97,90 @@ def test_unpaired_runs_get_welchs_interval_and_a_loss_its_sign(tmp_path):
     assert (outcome(audit), spread["agreement"]) == ("abstain", None)
 
 
-def test_a_loss_needs_its_direction(tmp_path):
-    with pytest.raises(UserError, match="direction: lower"):
-        study(tmp_path, runs().rename(columns={"f1": "val_loss"}), {"metric": "val_loss"}).run()
+@pytest.mark.parametrize(
+    ("names", "sign"),
+    [
+        ("val_cross_entropy l2 rmsle nll valLoss Loss/val metrics.test_RMSE eval/wer mean_squared_error", -1),
+        ("f1 metrics.val_f1_macro valAUC test_roc_auc top5_acc nDCG@10 mAP metrics.json:accuracy R^2", 1),
+        ("score cost regret auc_drop 1-auc f1_std loss_reduction -loss neg_mse glossary accuracy_误差", None),
+    ],
+)
+def test_only_well_known_names_have_a_direction(names, sign):
+    assert {name: known_sign(name, 0.3, 0.45) for name in names.split()} == dict.fromkeys(names.split(), sign)
+
+
+@pytest.mark.parametrize(
+    ("metric", "stated", "expected", "words"),
+    [
+        ("val_cross_entropy", None, "abstain", "lower is better (going by its name)"),
+        ("val_cross_entropy", "higher", "accept", "higher is better (as the plan states)"),
+        ("valAcc", None, "accept", "higher is better (going by its name)"),
+    ],
+)
+def test_the_verdict_states_the_direction(tmp_path, metric, stated, expected, words):
+    later = runs(OLD, np.add(NEW, 0.03), [61, 67, 71, 73, 79], phase="confirm")
+    table, phase = pd.concat([runs(), later]), {"column": "phase", "values": ["confirm"]}
+    folder = study(
+        tmp_path,
+        table.rename(columns={"f1": metric}),
+        {"metric": metric},
+        direction=stated,
+        confirmation=phase,
+    )
+    audits = [folder.run(), *([folder.run("confirm")] if expected == "accept" else [])]
+    assert outcome(audits[-1]) == expected
+    assert all(
+        words in each["verdict"]["reasons"][-1] and words in each["contract"]["metric"] for each in audits
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "metric", "section"),
+    [
+        (runs().rename(columns={"f1": "regret"}), "regret", {}),
+        (runs(rmse=lambda table: -table.f1), "rmse", {}),
+        (
+            pd.DataFrame({"seed": SEEDS, "old": OLD, "new": NEW}),
+            None,
+            {"candidate": None, "columns": ["old", "new"]},
+        ),
+    ],
+)
+def test_any_other_direction_is_asked_for(tmp_path, table, metric, section):
+    with pytest.raises(UserError, match="`direction: lower` under `runs`"):
+        study(tmp_path, table, {"metric": metric}, **section).run()
+    audit = study(tmp_path, table, {"metric": metric}, direction="lower", **section).run()
+    assert candidate(audit, "new")["gain"] == pytest.approx(0.0116 if metric == "rmse" else -0.0116)
+
+
+DVC = """Experiment,rev,typ,Created,parent,State,Executor,f1,model,depth,seed,train.py
+,workspace,baseline,,,,,0.79,forest,2,9,ea74735a
+,main,baseline,2024-01-02T18:12:25,,,,0.70,linear,,1,ea74735a
+lowly-wise,30deee4,branch_commit,2024-01-02T18:12:32,,,,0.79,forest,2,2,ea74735a
+pupal-nard,502ae4c,branch_commit,2024-01-02T18:12:31,,,,0.76,forest,2,1,ea74735a
+pushy-vine,72bf220,branch_commit,2024-01-02T18:12:30,,,,0.75,forest,4,2,ea74735a
+azure-craw,65a7218,branch_commit,2024-01-02T18:12:29,,,,0.74,forest,4,1,ea74735a
+lumpy-ball,b748299,branch_base,2024-01-02T18:12:28,,,,0.71,linear,,2,ea74735a
+"""
+RERUN = "right-trug,7a9362d,branch_base,2024-01-02T18:12:26,,,,0.70,linear,,1,ea74735a\n"
+
+
+@pytest.mark.parametrize(
+    "export", [DVC, DVC + RERUN], ids=["the commit is a run", "the commit was run again"]
+)
+def test_a_dvc_export_with_models_named_by_two_columns(tmp_path, export):
+    folder = study(tmp_path, None, candidate=["model", "depth"], baseline="linear", planned=[1, 2])
+    (tmp_path / "table.csv").write_text(export)
+    audit = folder.run()
+    gains = {each["name"]: each["gain"] for each in audit["candidates"]}
+    assert (outcome(audit), gains) == ("nominate", pytest.approx({"forest/2": 0.07, "forest/4": 0.04}))
+    assert "DVC's workspace" in findings(audit, "reading")[0]["summary"]
+
+
+def test_a_plain_plan_is_recorded_without_the_keys_that_it_does_not_use(tmp_path):
+    folder = study(tmp_path, runs())
+    plan = folder.run()["plan"]
+    assert (plan["runs"]["candidate"], "direction" in plan["decision"]) == ("model", False)
 
 
 def test_levels_count_equally_and_columns_work_like_rows(tmp_path):

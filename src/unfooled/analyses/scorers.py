@@ -1,20 +1,20 @@
 """A metric from its name: a vectorised one, any other of scikit-learn's, or the user's own."""
 
 import inspect
-import warnings
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.errors import AnalysisError, UserError, suggestion
-from unfooled.plan.decision import default_metric
+from unfooled.analyses.behaviour import Trial
+from unfooled.analyses.replay import Replayed
+from unfooled.errors import UserError, suggestion
+from unfooled.plan.decision import SIGNS, Direction, default_metric
 from unfooled.stats.metrics import METRICS, Metric
-from unfooled.stats.outputs import Floats, Outputs
-from unfooled.stats.sample import Sample
-from unfooled.usercode import guarded, load
+from unfooled.stats.outputs import Floats
+from unfooled.usercode import load
 
 _COMMON_NAMES = {
     "auc": "roc_auc",
@@ -24,83 +24,40 @@ _COMMON_NAMES = {
     "sensitivity": "recall",
     "mcc": "matthews_corrcoef",
 }
+_FOR_REGRESSION: dict[str, Callable | None] = {
+    "d2_absolute_error_score": np.median,
+    "neg_max_error": None,
+    "neg_mean_absolute_percentage_error": None,
+    "neg_mean_gamma_deviance": np.mean,
+    "neg_mean_poisson_deviance": np.mean,
+    "neg_mean_squared_log_error": None,
+    "neg_median_absolute_error": None,
+    "neg_root_mean_squared_log_error": None,
+}
+"""scikit-learn's other scorers for regression, each with its `Metric.centre`."""
 
 
-def _replaying(outputs: Outputs, classes: NDArray | None) -> Any:
-    """A fitted estimator, as far as a scorer can tell, that hands back stored outputs."""
-    from sklearn.dummy import DummyClassifier, DummyRegressor
-
-    if classes is None:
-        replay, answers = DummyRegressor(), {"predict": lambda rows: outputs.predictions[0, rows]}
-    else:
-        replay, chances = (
-            DummyClassifier(),
-            outputs.scores if outputs.probabilities is None else outputs.probabilities,
-        )
-        replay.classes_ = classes
-        answers = {
-            "predict": lambda rows: classes[outputs.predictions[0, rows]],
-            "predict_proba": lambda rows: chances[0, rows],
-            "decision_function": lambda rows: outputs.scores[
-                0, rows, 0 if len(classes) == 2 else slice(None)
-            ],
-        }
-    for name, answer in answers.items():
-        answer.__name__ = name
-        setattr(replay, name, answer)
-    return replay
-
-
-def _one_by_one(sample: Sample, *, name: str, scorer: Callable, classes: NDArray | None) -> Floats:
-    """Ranking metrics are averaged over the cells that hold every class; others pool all rows."""
-    everyone = np.arange(sample.y.shape[1])
-    if sample.weights is None:
-        draws = [(index, everyone) for index in range(len(sample.y))]
-    else:
-        draws = [(0, np.repeat(everyone, weights.astype(int))) for weights in sample.weights]
-    scores = []
-    for index, rows in draws:
-        y, replay = sample.y[index], _replaying(sample.outputs.vector(index), classes)
-        parts = [rows]
-        if name.startswith("roc_auc"):
-            cells = (rows[sample.cell[rows] == cell] for cell in np.unique(sample.cell))
-            parts = [part for part in cells if len(np.unique(y[part])) == sample.classes]
-        try:
-            with guarded(), warnings.catch_warnings(action="ignore"):
-                each = [
-                    float(scorer(replay, at, y[at] if classes is None else classes[y[at]])) for at in parts
-                ]
-        except AnalysisError as error:
-            if ":" in name:
-                raise UserError(f"{error.trace}The metric `{name}` failed. Mend it.") from None
-            each = []
-        scores.append(np.average(each, weights=list(map(len, parts))) if each else np.nan)
-    return np.array(scores)
-
-
-def _users_own(name: str, classes: NDArray | None, positive: int) -> Metric:
-    from sklearn.metrics import make_scorer
+def _users_scorer(name: str, classes: int) -> Callable:
+    from sklearn.metrics import log_loss
 
     function = load(name)
-    if type(function).__module__.startswith("sklearn.metrics._scorer"):
-        return Metric(
-            name, partial(_one_by_one, name=name, scorer=function, classes=classes), "any", "scores", None
-        )
+    if type(function).__module__ == "sklearn.metrics._scorer":
+        return function
+    if not callable(function):
+        raise UserError(f"The metric `{name}` is no function. Name one that takes `(y_true, y_pred)`.")
     second = "".join(list(inspect.signature(function).parameters)[1:2])
-    if classes is None or not ("score" in second or "prob" in second):
-        formula = partial(_one_by_one, name=name, scorer=make_scorer(function), classes=classes)
-        return Metric(name, formula, "any", best=None)
+    wants_chances = classes and ("score" in second or "prob" in second or function is log_loss)
 
     def scorer(replay: Any, rows: NDArray, truth: NDArray) -> float:
+        if not wants_chances:
+            return function(truth, replay.predict(rows))
         chances = replay.predict_proba(rows)
-        return function(truth, chances[:, positive] if len(classes) == 2 else chances)
+        return function(truth, chances[:, replay.positive] if classes == 2 else chances)
 
-    return Metric(
-        name, partial(_one_by_one, name=name, scorer=scorer, classes=classes), "any", "probabilities", None
-    )
+    return scorer
 
 
-def _scikit_learns(name: str, key: str, classes: NDArray | None) -> Metric:
+def _scikit_learns_scorer(name: str, key: str) -> Callable:
     from sklearn.metrics import get_scorer, get_scorer_names
 
     if name not in get_scorer_names():
@@ -108,23 +65,60 @@ def _scikit_learns(name: str, key: str, classes: NDArray | None) -> Metric:
         raise UserError(
             f"`{key}` is `{name}`, which is no scorer's name. {suggestion(guess, get_scorer_names())}"
         )
-    formula = partial(_one_by_one, name=name, scorer=get_scorer(name), classes=classes)
-    if any(word in name for word in ("error", "deviance")):
-        return Metric(name, formula, "regression", best=None)
-    if "auc" in name:
-        return Metric(name, formula, "classes", "probabilities", rests_on="pairs")
-    chances = any(word in name for word in ("log_loss", "brier", "top_k"))
-    return Metric(name, formula, "classes", "probabilities" if chances else "predictions", best=None)
+    return get_scorer(name)
 
 
-def find_metric(name: str | None, key: str, classes: NDArray | None, positive: int | None) -> Metric:
-    """`key` is where the name was given, for messages. `positive` is None when it is not known."""
+def _measured(formula: Replayed, trial: Trial, positive: int, direction: Direction | None) -> Metric:
+    formula = trial.with_labels(formula)
+    sign = SIGNS[direction] if direction else trial.sign(formula, positive)
+    if sign is None:
+        formula(trial.sample(trial.noisy[0], positive))  # a plain bug shows its traceback
+        raise UserError(
+            f"Is a higher or a lower `{formula.name}` better? Perfect predictions give it neither its highest"
+            " value nor its lowest. Add `direction: higher` or `direction: lower` under `decision`."
+        )
+    in_cells = trial.with_cells(formula, positive)
+    return Metric(
+        formula.name,
+        in_cells,
+        "any",
+        trial.needs(formula),
+        best=None,
+        one_sided=trial.one_sided(formula),
+        rests_on="pairs" if in_cells.in_cells else None,
+        sign=sign,
+    )
+
+
+def find_metric(
+    name: str | None,
+    key: str,
+    classes: NDArray | None,
+    positive: int | None,
+    *,
+    direction: Direction | None = None,
+    values: Floats | None = None,
+) -> Metric:
+    """`key` is where the name was given, for messages. `positive` is None when it is not known.
+
+    A metric of the user's own has its `direction` measured unless it is given, in a regression on labels
+    like `values`.
+    """
     count = 0 if classes is None else len(classes)
     name = name or default_metric(count)
-    if ":" in name:
-        return _users_own(name, classes, 1 if positive is None else positive)
-    metric = METRICS.get(name) or _scikit_learns(name, key, classes)
-    if (metric.task == "regression") != (count == 0) or (metric.task == "binary" and count != 2):
+    trial, code = Trial.of(count, values), 1 if positive is None else positive
+    if name in METRICS:
+        metric = METRICS[name]
+    elif ":" in name:
+        metric = _measured(Replayed(name, _users_scorer(name, count), classes), trial, code, direction)
+    else:
+        metric = _measured(Replayed(name, _scikit_learns_scorer(name, key), classes), trial, code, "higher")
+        if name in _FOR_REGRESSION:
+            metric = replace(metric, task="regression", centre=_FOR_REGRESSION[name])
+        else:
+            metric = replace(metric, task="classes", best=1.0 if metric.rests_on == "pairs" else None)
+    suits = {"any": True, "regression": count == 0, "classes": count > 0, "binary": count == 2}
+    if not suits[metric.task]:
         task = f"{count} classes" if count else "a regression"
         kin = [other for other in (f"{name}_macro", f"{name}_ovr") if count and other in METRICS]
         raise UserError(

@@ -2,13 +2,15 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from unfooled.plan.values import OneOrMore, Section, Text, Texts
 from unfooled.records.audit import Outcome
 
 TIMED = "predict_seconds"
 """The one safeguard that is a time rather than a score."""
+Direction = Literal["higher", "lower"]
+SIGNS = {"higher": 1, "lower": -1}
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -38,6 +40,7 @@ class Safeguard(Section):
 
 class Decision(Section):
     metric: Text | None = None
+    direction: Direction | None = None
     minimum_gain: Annotated[float, Field(ge=0)] = 0.0
     alpha: Annotated[float, Field(gt=0, le=0.5)] = 0.05
     center: Literal["mean", "median"] = "mean"
@@ -57,6 +60,11 @@ class Decision(Section):
         if self.prior_odds is not None and self.prior_probability is not None:
             raise ValueError("`prior_odds` and `prior_probability` say the same thing; keep one")
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_empty_direction(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """A rule in the ledger that lacks the key must not look changed."""
+        return {key: value for key, value in dump(self).items() if key != "direction" or value}
 
     @property
     def odds(self) -> float | None:

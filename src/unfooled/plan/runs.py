@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_serializer, model_validator
 
+from unfooled.plan.decision import Direction
 from unfooled.plan.table import ReadOptions
 from unfooled.plan.values import Section, Text, Texts
 
@@ -22,11 +23,11 @@ class Runs(Section):
     path: Annotated[Texts, Field(min_length=1)]
     read: ReadOptions = ReadOptions()
     missing: Texts = []
-    candidate: Text | None = None
+    candidate: Texts = []
     columns: Texts = []
     baseline: Text
     replicate: Text | None = None
-    direction: Literal["higher", "lower"] | None = None
+    direction: Direction | None = None
     within: Text | None = None
     controls: Texts = []
     fingerprint: Text | None = None
@@ -37,8 +38,13 @@ class Runs(Section):
 
     @model_validator(mode="after")
     def _one_layout(self) -> Self:
-        if (self.candidate is None) == (not self.columns):
+        if bool(self.candidate) == bool(self.columns):
             raise ValueError("give `candidate` (one row a run) or `columns` (one column a candidate)")
         if self.planned and self.replicate is None:
             raise ValueError("`planned` lists values of the `replicate` column, so name that column too")
         return self
+
+    @field_serializer("candidate")
+    def _plain_if_one(self, columns: list[str]) -> str | list[str] | None:
+        """The form that the ledger's rules and sources hold."""
+        return columns if len(columns) > 1 else next(iter(columns), None)

@@ -1,5 +1,6 @@
 """The experiment's contract, and what the audit cannot vouch for."""
 
+from unfooled.checks.direction import stated_direction
 from unfooled.errors import listing
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.audit import Contract, Selection
@@ -43,7 +44,6 @@ def contract(plan: Plan, selected: Selected) -> Contract | None:
             f"the adjusted p-value of {plan.shuffles.count:,} shuffles is at most {decision.alpha:g}, "
             f"the forecast power is at least {decision.minimum_power:.0%}"
         )
-    lower = runs is not None and runs.direction == "lower"
     guards = "".join(
         f" `{g.metric}` must be {g.bound}{f' for each `{g.by}`' if g.by else ''}."
         for g in decision.safeguards
@@ -55,9 +55,8 @@ def contract(plan: Plan, selected: Selected) -> Contract | None:
         ),
         controls=controls,
         replicates=replicates,
-        metric=(
-            f"`{selected.metric or 'the default for the task'}`; {'lower' if lower else 'higher'} is better."
-        ),
+        metric=" ".join(stated_direction(selected.checks))
+        or f"`{selected.metric or 'the default for the task'}`; higher is better.",
         summary=f"The {decision.center} over replicates, with {_SPREADS[decision.spread]}.",
         rule=(
             f"Nominate {chosen} if {nominate}, and {decision.minimum_agreement:.0%} of replicates gain."

@@ -15,7 +15,7 @@ from unfooled.data import structure
 from unfooled.data.labels import positive_class
 from unfooled.data.table import chosen, require
 from unfooled.errors import UserError
-from unfooled.plan.decision import TIMED
+from unfooled.plan.decision import TIMED, Direction
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.stats.design import Design
 from unfooled.stats.folds import Folding, make_folds
@@ -46,12 +46,14 @@ class Exploration:
             unit = exploration_blocks(structure.moments(self.frame, data), self.plan.replicates.folds)
         return structure.design_of(self.frame, data, self.split.classes, unit, self.plan.shuffles.within)
 
-    def find_metric(self, name: str | None, key: str) -> Metric:
-        return find_metric(name, key, self.classes, self.positive)
+    def find_metric(self, name: str | None, key: str, direction: Direction | None = "higher") -> Metric:
+        """By default its scores keep their natural sign, as safeguards and secondary metrics must."""
+        values = self.frame[self.plan.table.target].to_numpy(float) if self.classes is None else None
+        return find_metric(name, key, self.classes, self.positive, direction=direction, values=values)
 
     @cached_property
     def metric(self) -> Metric:
-        return self.find_metric(self.plan.decision.metric, "decision.metric")
+        return self.find_metric(self.plan.decision.metric, "decision.metric", self.plan.decision.direction)
 
     @property
     def pooled_sites(self) -> bool:
@@ -113,10 +115,8 @@ class Exploration:
             require(self.frame.columns, column, key, "the table")
             if column == plan.table.target and key != "decision.safeguards":
                 raise UserError(f"`{key}` names the target `{column}`. Name another column.")
-        metrics = [
-            ("decision.metric", decision.metric),
-            *(("report.metrics", name) for name in plan.report.metrics),
-        ]
+        _ = self.metric
+        metrics = [("report.metrics", name) for name in plan.report.metrics]
         metrics += [
             ("decision.safeguards", guard.metric) for guard in decision.safeguards if guard.metric != TIMED
         ]

@@ -1,11 +1,11 @@
 """What a paper needs beside the verdict: predictions, the fitted model and permutation importance."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from unfooled.analyses.constant import Constant
 from unfooled.analyses.contract import Setup
 from unfooled.analyses.score import Score
 from unfooled.data.labels import as_text
@@ -13,10 +13,11 @@ from unfooled.records.diagnostics import Importance
 from unfooled.stages.contenders import Contender
 from unfooled.stages.exploration import Exploration
 from unfooled.stats.folds import Folding
-from unfooled.stats.outputs import joined
+from unfooled.stats.outputs import Floats, joined
 from unfooled.usercode import guarded
 
 MOST_FEATURES = 200
+GROUPS = 100
 MOST_ROWS = 2_000
 PERMUTATIONS = 3
 SHOWN = 30
@@ -61,13 +62,12 @@ def fitted_model(exploration: Exploration, name: str) -> Any | None:
     return analysis.bind(setup).fitted(design.y)
 
 
-def importance(exploration: Exploration, name: str) -> list[Importance]:
-    """The loss of score when a feature is permuted among a fold's test rows: mean and SD over folds."""
+def _drops(exploration: Exploration, name: str, groups: list[list[str]]) -> Floats:
+    """(folds, groups): the loss of score when a group's features are permuted among a fold's test rows."""
     from unfooled.learners.engine import outputs_of
 
     analysis, problem, folding = exploration.analysis(name), exploration.problem(name), exploration.folding()
-    if isinstance(analysis, Score | Constant) or problem.X.shape[1] > MOST_FEATURES:
-        return []
+    assert not isinstance(analysis, Score)
     seed, y, drops = exploration.plan.replicates.seeds[0], problem.design.y, []
     rng, wanted = np.random.default_rng([seed, 5]), problem.metric.needs == "probabilities"
     for number, (_, test) in enumerate(folding.folds):
@@ -86,9 +86,26 @@ def importance(exploration: Exploration, name: str) -> list[Importance]:
             )
 
         orders, intact = [rng.permutation(len(test)) for _ in range(PERMUTATIONS)], score([X])
-        drops.append([intact - score([X.assign(**{c: X[c].array[order]}) for order in orders]) for c in X])
-    table = np.array([row for row in drops if np.isfinite(row).all()] or np.zeros((1, problem.X.shape[1])))
-    found = zip(problem.X.columns, table.mean(axis=0), table.std(axis=0), strict=True)
-    return sorted((Importance(feature=f, drop=m, sd=s) for f, m, s in found), key=lambda each: -each.drop)[
-        :SHOWN
-    ]
+        drops.append(
+            [
+                intact - score([X.assign(**{c: X[c].array[order] for c in group}) for order in orders])
+                for group in groups
+            ]
+        )
+    return np.array([row for row in drops if np.isfinite(row).all()] or np.zeros((1, len(groups))))
+
+
+def importance(exploration: Exploration, name: str) -> list[Importance]:
+    """Each feature's mean and SD over folds. A wide table is first narrowed to its most telling groups."""
+    features = exploration.features(name)
+    while len(features) > MOST_FEATURES:
+        size = math.ceil(len(features) / GROUPS)
+        groups = [features[start : start + size] for start in range(0, len(features), size)]
+        best = np.argsort(-_drops(exploration, name, groups).mean(axis=0), kind="stable")
+        features = [feature for at in best[: max(GROUPS // 10, GROUPS // size)] for feature in groups[at]]
+    if not features:
+        return []
+    table = _drops(exploration, name, [[feature] for feature in features])
+    found = zip(features, table.mean(axis=0), table.std(axis=0), strict=True)
+    ranked = sorted(found, key=lambda each: -each[1])[:SHOWN]
+    return [Importance(feature=feature, drop=drop, sd=sd) for feature, drop, sd in ranked]

@@ -4,10 +4,11 @@ import numpy as np
 
 from unfooled.checks import run_checks
 from unfooled.checks.candidate import Results
+from unfooled.checks.direction import direction
 from unfooled.files import digest
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.base import Check, blocking
-from unfooled.records.candidates import Candidate, Replicate
+from unfooled.records.candidates import Candidate, Replicate, Shuffles
 from unfooled.stages.contenders import Contender, centre
 from unfooled.stages.exploration import Exploration
 from unfooled.stages.outcomes import choose, with_outcome
@@ -31,6 +32,20 @@ def unexplored(plan: Plan, split: Split) -> Selected:
         baseline=baseline,
         candidates=candidates,
     )
+
+
+def _negated(null: Shuffles) -> Shuffles:
+    edges, counts = [-edge for edge in reversed(null.edges)], null.counts[::-1]
+    return null.model_copy(
+        update={"observed": -null.observed, "mean": -null.mean, "edges": edges, "counts": counts}
+    )
+
+
+def _as_a_loss(record: Candidate) -> Candidate:
+    """Scores are compared with higher for better, and shown with their natural sign."""
+    replicates = [each.model_copy(update={"score": -each.score}) for each in record.replicates]
+    score, null = record.score and -record.score, record.shuffles and _negated(record.shuffles)
+    return record.model_copy(update={"score": score, "replicates": replicates, "shuffles": null})
 
 
 def _record(contender: Contender, baseline: Contender | None, best_null: Floats | None) -> Candidate:
@@ -62,7 +77,14 @@ def _record(contender: Contender, baseline: Contender | None, best_null: Floats 
     if baseline and contender.samples:
         measured["replicates"], measured["spread"] = contender.against(baseline)
         measured["gain"] = centre(contender.scores - baseline.scores, plan.decision)
-    return record.model_copy(update=measured)
+    record = record.model_copy(update=measured)
+    return _as_a_loss(record) if exploration.metric.sign < 0 and contender.samples else record
+
+
+def _direction(exploration: Exploration) -> list[Check]:
+    metric, stated = exploration.metric, exploration.plan.decision.direction
+    how = "as the plan states" if stated else "going by how it scores perfect predictions"
+    return [direction(metric.name, metric.sign, how)] if ":" in metric.name else []
 
 
 def _results_checks(contender: Contender, record: Candidate, earlier: list[Contender]) -> list[Check]:
@@ -88,9 +110,10 @@ def _results_checks(contender: Contender, record: Candidate, earlier: list[Conte
 def _frozen(exploration: Exploration, name: str, versions: dict[str, str], rule_code: str) -> str:
     """What a confirmation confirms. Wording, approvers and unfooled's version are no part of it."""
     plan, contents = exploration.plan, exploration.split.contents
+    metric = exploration.metric.name if exploration.metric.sign > 0 else f"-{exploration.metric.name}"
     return digest(
         [plan.table.target, contents[""], sorted(plan.shuffles.within)],
-        [exploration.metric.name, rule_code, plan.decision.minimum_gain, plan.decision.alpha],
+        [metric, rule_code, plan.decision.minimum_gain, plan.decision.alpha],
         [
             [versions[each], sorted(contents[column] for column in exploration.features(each))]
             for each in (name, BASELINE)
@@ -125,7 +148,7 @@ def select(contenders: list[Contender], versions: dict[str, str], rule_code: str
             winner, baseline, rivals if plan.decision.select == "best" else chosen, records[best].gain or 0
         )
     return Selected(
-        checks=[*split.checks, *baseline.checks],
+        checks=[*split.checks, *_direction(exploration), *baseline.checks],
         candidate_checks=checks,
         metric=exploration.metric.name,
         summary=split.summary,

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from unfooled.checks.direction import stated_direction
 from unfooled.checks.recovery import recovered
 from unfooled.records.audit import Confirmation, Verdict
 from unfooled.records.base import Check
@@ -88,6 +89,8 @@ def verdict_of(judgement: Judgement) -> Verdict:
     if judgement.standing.state == "relabelled":
         return _blocked("confirmation", [judgement.opening_check])
     if judgement.confirmation and judgement.confirmation.current:
-        return _confirmed(judgement, judgement.confirmation)
-    best = next((candidate for candidate in selected.candidates if candidate.name == selected.best), None)
-    return _nominated(judgement, best) if best and judgement.nominee else _abstained(judgement, best)
+        verdict = _confirmed(judgement, judgement.confirmation)
+    else:
+        best = next((candidate for candidate in selected.candidates if candidate.name == selected.best), None)
+        verdict = _nominated(judgement, best) if best and judgement.nominee else _abstained(judgement, best)
+    return verdict.model_copy(update={"reasons": [*verdict.reasons, *stated_direction(selected.checks)]})

@@ -45,7 +45,7 @@ def error_floor(metric: Metric, held: Size, explored: Size) -> float:
     """The least standard error to believe. A small holdout with no mistakes has a jackknife of 0."""
     if metric.rests_on is None:
         return 0.0
-    if metric.rests_on == "units":
+    if metric.rests_on == "units" or not len(held.per_class):
         return float(1 / np.sqrt(max(1, held.units) * explored.units))
     rarest = max(1, held.per_class.min()) * max(1, explored.per_class.min())
     return float(1 / np.sqrt(rarest) / (len(held.per_class) if metric.rests_on == "classes" else 1))

@@ -26,10 +26,16 @@ class Metric:
     """Whether it depends on which class is positive."""
     rests_on: Literal["pairs", "classes", "units"] | None = None
     """What the smallest step of the score is a share of; it sets the floor under a standard error."""
+    centre: Callable | None = None
+    """The best constant, where it has a closed form: `centre(labels, axis)`. For classes, `np.mean` stands
+    for their shares."""
+    sign: int = 1
+    """-1 where the formula gives a loss."""
 
     def __call__(self, sample: Sample) -> Floats:
+        """Scores that are higher for better. Times `sign`, they are the formula's own."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.formula(sample)
+            return self.sign * self.formula(sample)
 
 
 def _auc_of(sample: Sample, code: int) -> Floats:
@@ -136,8 +142,8 @@ def _explained(sample: Sample, *, centred: bool) -> Floats:
     return np.where(total > 1e-12 * sample.y.var(axis=1), 1 - unexplained / total, np.nan)
 
 
-def _loss(name: str, formula: Callable[[Sample], Floats]) -> Metric:
-    return Metric(name, lambda sample: -formula(sample), "regression", best=0.0)
+def _loss(name: str, formula: Callable[[Sample], Floats], centre: Callable) -> Metric:
+    return Metric(name, lambda sample: -formula(sample), "regression", best=0.0, centre=centre)
 
 
 METRICS = {
@@ -147,7 +153,13 @@ METRICS = {
         Metric("roc_auc_ovr", _auc, "classes", "scores", rests_on="pairs"),
         Metric("roc_auc_ovr_weighted", partial(_auc, weighted=True), "classes", "scores", rests_on="pairs"),
         Metric("average_precision", _average_precision, "binary", "scores", one_sided=True, rests_on="pairs"),
-        Metric("accuracy", lambda s: s.mean(s.y == s.outputs.predictions), "classes", rests_on="units"),
+        Metric(
+            "accuracy",
+            lambda s: s.mean(s.y == s.outputs.predictions),
+            "classes",
+            rests_on="units",
+            centre=np.mean,
+        ),
         Metric("balanced_accuracy", _balanced_accuracy, "classes", rests_on="classes"),
         Metric("matthews_corrcoef", _matthews, "classes", rests_on="classes"),
         *(
@@ -161,12 +173,12 @@ METRICS = {
             for rate in _RATES
             for average in ("", "_micro", "_macro", "_weighted")
         ),
-        Metric("neg_log_loss", _log_loss, "classes", "probabilities", best=0.0),
-        Metric("neg_brier_score", _brier, "classes", "probabilities", best=0.0),
-        Metric("r2", partial(_explained, centred=False), "regression"),
-        Metric("explained_variance", partial(_explained, centred=True), "regression"),
-        _loss("neg_mean_squared_error", lambda s: s.mean(_errors(s) ** 2)),
-        _loss("neg_root_mean_squared_error", lambda s: np.sqrt(s.mean(_errors(s) ** 2))),
-        _loss("neg_mean_absolute_error", lambda s: s.mean(np.abs(_errors(s)))),
+        Metric("neg_log_loss", _log_loss, "classes", "probabilities", best=0.0, centre=np.mean),
+        Metric("neg_brier_score", _brier, "classes", "probabilities", best=0.0, centre=np.mean),
+        Metric("r2", partial(_explained, centred=False), "regression", centre=np.mean),
+        Metric("explained_variance", partial(_explained, centred=True), "regression", centre=np.mean),
+        _loss("neg_mean_squared_error", lambda s: s.mean(_errors(s) ** 2), np.mean),
+        _loss("neg_root_mean_squared_error", lambda s: np.sqrt(s.mean(_errors(s) ** 2)), np.mean),
+        _loss("neg_mean_absolute_error", lambda s: s.mean(np.abs(_errors(s))), np.median),
     ]
 }

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from unfooled.checks.recovery import recovered
+from unfooled.checks.unused_keys import unused_keys
 from unfooled.data.runs import load_runs
 from unfooled.experiments.recovery import judge_recovery
 from unfooled.files import digest
@@ -77,7 +78,7 @@ def run(study: Study, output: Path) -> None:
         batches = [load(path, Drawn) for path in study.draws(name)]
         recoveries.append(judge_recovery(name, planned, batches))
         environments |= _environments(f"recovery `{name}`", batches)
-    checks = [*selected.checks, *map(recovered, recoveries)]
+    checks = [*selected.checks, *map(recovered, recoveries), *unused_keys(plan, selected.best)]
     selected = selected.model_copy(
         update={"checks": checks, "recovery": recoveries, "environments": environments}
     )
