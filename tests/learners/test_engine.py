@@ -152,7 +152,7 @@ def test_a_logistic_fit_that_is_cut_short_is_not_replaced_by_a_converged_one():
     table = case(rows=200, columns=20)
     assert table.engine(scaled(LogisticRegression())).verify(table.labels) is None
     table.X *= np.logspace(-1, 3, 20)
-    assert "max_iter=100" in table.engine(LogisticRegression(solver="lbfgs")).verify(table.labels)
+    assert "away from a real fit" in table.engine(LogisticRegression(solver="lbfgs")).verify(table.labels)
 
 
 def test_single_precision_features_pass_verification():

@@ -66,6 +66,10 @@ class Predictor:
     path = "plain refits"
     stock = False
     """Whether it holds no code of the user's."""
+    batched = False
+    """Whether many label vectors at once cost little more than one."""
+    exact = True
+    """Whether only rounding sets its outputs apart from those of real fits."""
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         """Out-of-fold outputs for (B, n) labels. Without `scores`, only the predictions need be there."""

@@ -1,5 +1,6 @@
 """An estimator that unfooled itself fits and predicts with, fold by fold."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,9 +25,14 @@ def require_finite(outputs: Outputs) -> Outputs:
 
 
 def seeded(estimator: Any, seed: int) -> Any:
-    """Give every step that has no `random_state` this one."""
+    """Give this seed to every step that takes one and has none. CatBoost lists only the settings given."""
     params = estimator.get_params() if hasattr(estimator, "get_params") else {}
     unset = {key: seed for key, value in params.items() if key.endswith("random_state") and value is None}
+    for part in [estimator, *params.values()]:
+        if hasattr(part, "set_params") and "random_seed" in inspect.signature(type(part)).parameters:
+            given = part.get_params()
+            if given.get("random_seed") is None and given.get("random_state") is None:
+                part.set_params(random_seed=seed)
     return estimator.set_params(**unset) if unset else estimator
 
 
@@ -44,17 +50,25 @@ def _tuning(setup: Setup, grid: dict[str, list]) -> Tuning:
 class _Bound(Predictor):
     def __init__(self, engine: CrossFit) -> None:
         self._engine = engine
-        self.stock, self.path = engine.stock, engine.path
+        self.stock = engine.stock
+        self._note_route()
+
+    def _note_route(self) -> None:
+        self.path = self._engine.path
+        self.batched = self._engine.batched
+        self.exact = self._engine.exact
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         with guarded():
             outputs = self._engine.predict(labels, scores=scores)
-        self.path = self._engine.path
+        self._note_route()
         return require_finite(outputs)
 
     def verify(self, labels: NDArray, folds: int | None = None) -> str | None:
         with guarded():
-            return self._engine.verify(labels, folds)
+            mismatch = self._engine.verify(labels, folds)
+        self._note_route()
+        return mismatch
 
     def fitted(self, labels: NDArray) -> Any:
         with guarded():

@@ -48,7 +48,7 @@ def shuffle_predictor(
     """Shuffles `span[0]` to `span[1]`, where number 0 is the real labels."""
     design, shuffler = problem.design, Shuffler(folding, seed)
     width = len(design.y) * (design.classes if design.classes > 2 else 1)
-    size = max(32, LABELS_AT_ONCE // width) if "solver" in predictor.path else REFITS_AT_ONCE
+    size = max(32, LABELS_AT_ONCE // width) if predictor.batched else REFITS_AT_ONCE
     series = [] if not leak else [False, True] if design.classes else [False]
     scores, leaks = [], []
     for start, stop in _blocks(*span, min(size, max(1, 8 * LABELS_AT_ONCE // width)), progress):

@@ -12,6 +12,7 @@ from unfooled.learners.design import KEPT_BYTES, Design, Store
 from unfooled.learners.preprocessing import is_preprocessed, on_arrays, within_reach
 from unfooled.learners.refits import Request, fit, read_outputs
 from unfooled.learners.routes import Route
+from unfooled.learners.solvers.contract import EXACT
 from unfooled.learners.stock import is_stock
 from unfooled.learners.tuning import Tuning, at_chosen_points, first_best, grid_points, inner_fits
 from unfooled.learners.verification import mismatch
@@ -64,6 +65,9 @@ class CrossFit:
         classification = self._classes is not None
         self._routes = [Route(point, classification=classification, fast=fast) for point in self._runnable]
         self._store = Store(KEPT_BYTES)
+        solvers = [route.solver for route in self._routes if route.solver]
+        self.batched = any(solver.batched for solver in solvers)
+        self.exact = all(solver.tolerance <= EXACT for solver in solvers)
 
     @property
     def path(self) -> str:

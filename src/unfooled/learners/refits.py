@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from unfooled.errors import AnalysisError, listing
+from unfooled.learners.boosters import fit_translating
 from unfooled.learners.design import Pair
 from unfooled.stats.outputs import Floats, Ints, Outputs, joined
 
@@ -141,9 +142,7 @@ def read_outputs(fitted: Any, X_test: Any, request: Request, trained_on: NDArray
 
 def fit(estimator: Any, X: Any, labels: NDArray, classes: np.ndarray | None) -> Any:
     """A fitted clone. It gets its own labels, and may alter `X`."""
-    model = clone(estimator, safe=False)
-    model.fit(X, Request(classes).targets(labels))
-    return model
+    return fit_translating(clone(estimator, safe=False), X, Request(classes).targets(labels))
 
 
 def refit(estimator: Any, pair: Pair, labels: NDArray, request: Request) -> Outputs:

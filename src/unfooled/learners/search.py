@@ -153,4 +153,5 @@ def solver(steps: list[Any], route_of: Callable[[Any], "Route"]) -> Solver | Non
         f"grid search over the {names}",
         _Search(routes, splitter, metric, _linear(routes)),
         tolerance,
+        all(found.batched for found in solvers),
     )

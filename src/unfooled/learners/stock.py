@@ -40,7 +40,7 @@ _LABEL_FREE = {
 }
 
 
-def _library(value: Any) -> str:
+def library(value: Any) -> str:
     return str(getattr(value, "__module__", "")).partition(".")[0]
 
 
@@ -60,10 +60,10 @@ def is_stock(value: Any) -> bool:
     if callable(value) and vars(np).get(getattr(value, "__name__", "")) is value:
         return True
     if isinstance(value, type | FunctionType):
-        return _library(value) in {"sklearn", "numpy"} or value in (int, float, bool, str, object)
-    if _library(type(value)) == "pandas":
+        return library(value) in {"sklearn", "numpy"} or value in (int, float, bool, str, object)
+    if library(type(value)) == "pandas":
         return hasattr(value, "to_numpy") and is_stock(value.to_numpy())
-    if _library(type(value)) != "sklearn" or isinstance(value, FrozenEstimator):
+    if library(type(value)) != "sklearn" or isinstance(value, FrozenEstimator):
         return False
     return is_stock(value.get_params(deep=False) if isinstance(value, BaseEstimator) else vars(value))
 

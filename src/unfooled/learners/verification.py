@@ -7,28 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from unfooled.learners.design import Design, Pair, Unseeded
 from unfooled.learners.refits import Request, fit, read_outputs
 from unfooled.learners.routes import Route
 from unfooled.learners.solvers.contract import EXACT
-from unfooled.learners.stock import steps_of
 from unfooled.stats.outputs import Bools, Floats, Outputs
 
-CONVERGED = {"tol": 1e-10, "max_iter": 10_000}
 SINGLE_PRECISION = 1e-3
 """The least tolerance when scikit-learn works in 32-bit floats."""
-
-
-def _logistic_in(estimator: Any) -> LogisticRegression | None:
-    last = steps_of(estimator)[-1]
-    if type(last) is GridSearchCV:
-        return _logistic_in(getattr(last, "best_estimator_", last.estimator))
-    return last if type(last) is LogisticRegression else None
+TYPICAL = 5e-3
+"""However far one row may stray, the root mean square over the rows stays below this."""
 
 
 def _undecided(scores: Floats, margin: float) -> Bools:
@@ -41,7 +31,8 @@ def _undecided(scores: Floats, margin: float) -> Bools:
 
 def _difference(ours: Outputs, real: Outputs, tolerance: float, classification: bool) -> str | None:
     size = float(abs(real.scores).max())
-    margin = tolerance * (max(1.0, size) if classification else np.ptp(real.scores) + 1e-6 * size)
+    scale = max(1.0, size) if classification else np.ptp(real.scores) + 1e-6 * size
+    margin = tolerance * scale
     for name, mine, theirs in (
         ("scores", ours.scores, real.scores),
         ("probabilities", ours.probabilities, real.probabilities),
@@ -50,8 +41,9 @@ def _difference(ours: Outputs, real: Outputs, tolerance: float, classification: 
             continue
         if mine is None or theirs is None or mine.shape != theirs.shape:
             return f"{name} of another shape than a real fit's"
-        if not np.allclose(mine, theirs, rtol=0, atol=margin):
-            return f"{name} up to {abs(mine - theirs).max():.2g} away from a real fit's"
+        gaps = abs(mine - theirs)
+        if not (gaps.max() <= margin and np.sqrt(np.mean(gaps**2)) <= TYPICAL * scale):
+            return f"{name} up to {gaps.max():.2g} away from a real fit's"
     if classification:
         changed = np.count_nonzero((ours.predictions != real.predictions) & ~_undecided(real.scores, margin))
         if changed:
@@ -63,12 +55,6 @@ def _solver_mismatch(
     estimator: Any, ours: Outputs, pair: Pair, labels: NDArray, request: Request, tolerance: float
 ) -> str | None:
     real = fit(estimator, deepcopy(pair.train), labels, request.classes)
-    if (logistic := _logistic_in(real)) is not None and logistic.n_iter_.max() >= logistic.max_iter:
-        return f"a converged fit, where the real one is cut short by `max_iter={logistic.max_iter}`"
-    converged = clone(estimator)
-    if (logistic := _logistic_in(converged)) is not None and logistic.tol > 1e-8:
-        logistic.set_params(**CONVERGED)
-        real = fit(converged, deepcopy(pair.train), labels, request.classes)
     kinds = pair.train.dtypes if isinstance(pair.train, pd.DataFrame) else [pair.train.dtype]
     if any(kind == np.float32 for kind in kinds):
         tolerance = max(tolerance, SINGLE_PRECISION)

@@ -62,4 +62,4 @@ def solver(steps: list[Any]) -> Solver | None:
         fits = (_fitted(model, mapper, binned, train, request.targets(vector)) for vector in labels)
         return joined([read_outputs(fitted, test, request) for fitted in fits], axis=0)
 
-    return Solver("shared bins", solve)
+    return Solver("shared bins", solve, batched=False)

@@ -25,6 +25,8 @@ class Solver:
     It raises `Unsuited` to decline the features, and gives NaN scores to decline one label vector.
     """
     tolerance: float = EXACT
+    batched: bool = True
+    """Whether many label vectors at once cost little more than one."""
 
 
 def pieces(count: int, floats_each: int, least: int = 1) -> list[slice]:

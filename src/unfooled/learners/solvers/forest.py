@@ -78,4 +78,4 @@ def solver(steps: list[Any]) -> Solver | None:
             request.of_values(totals[..., 0]) if request.classes is None else request.of_probabilities(totals)
         )
 
-    return Solver("shared forest samples", solve)
+    return Solver("shared forest samples", solve, batched=False)

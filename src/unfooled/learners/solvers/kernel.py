@@ -75,4 +75,4 @@ def solver(steps: list[Any]) -> Solver | None:
             return request.of_values(scaler.inverse_transform(values.T).T)
         return request.outputs(values >= 0, values[..., None])
 
-    return Solver("shared kernel", solve, TOLERANCE)
+    return Solver("shared kernel", solve, TOLERANCE, batched=False)

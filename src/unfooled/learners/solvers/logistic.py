@@ -22,6 +22,9 @@ from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Floats, Ints
 
 TOLERANCE = 1e-3
+CONVERGED = 1e-8
+STOPPED_EARLY = 5e-2
+"""The tolerance where `tol` is above `CONVERGED`. On wide or unscaled tables such a fit stops further off."""
 LAST_STEP = 1e-5
 """The root mean square change of the decision values at which a fit ends."""
 _UNDERSTOOD = (
@@ -145,7 +148,8 @@ def method(model: Any) -> Method | None:
         and model.max_iter >= 100
     ):
         decide = partial(_decide, model, strength)
+        tolerance = TOLERANCE if model.tol <= CONVERGED else STOPPED_EARLY
         return rotation_free(
-            "logistic", decide, penalty=strength, has_probabilities=True, tolerance=TOLERANCE
+            "logistic", decide, penalty=strength, has_probabilities=True, tolerance=tolerance
         )
     return None
