@@ -7,13 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from unfooled import limits
 from unfooled.analyses.contract import Analysis, Problem, Setup
 from unfooled.analyses.model import Model
 from unfooled.analyses.score import Score
-from unfooled.api.inputs import column, is_classification, make_analysis, make_folding, make_problem
+from unfooled.api.inputs import as_table, implied_task, make_analysis, make_folding, make_problem
 from unfooled.api.progress import Counter
 from unfooled.checks import run_checks
 from unfooled.checks.code import Screening
@@ -38,7 +37,7 @@ WARM_UP = 0.5
 @dataclass(frozen=True)
 class ShuffleResult:
     score: float | None
-    """The real labels' score, by the shuffles' own code; None if the metric is undefined."""
+    """The real labels' score; None if the metric is undefined."""
     null_scores: Floats
     p_value: float | None
     """None when a score is undefined, or there are fewer than 20 distinct shuffles."""
@@ -52,8 +51,9 @@ class ShuffleResult:
 
     @property
     def passed(self) -> bool:
-        """No leak, and no other failed check, such as a positive control that found nothing."""
-        return self.leak is False and all(check.status != "fail" for check in self.checks)
+        """A p-value, no leak, and no other failed check, such as a positive control that found nothing."""
+        failed = any(check.status == "fail" for check in self.checks)
+        return self.p_value is not None and self.leak is False and not failed
 
     def __str__(self) -> str:
         score, p = (
@@ -96,11 +96,12 @@ def _spread(work: Work, remote: Work, shuffles: int, n_jobs: int, counter: Count
 
 def _test_predictions(
     analysis: Analysis, kind: Any, setup: Setup, run: Callable[[Work, Work], Null]
-) -> tuple[Null, list[Check], str]:
+) -> tuple[float, Null, list[Check], str]:
     problem, folding, seed = setup.problem, setup.folding, setup.seed
     predictor = analysis.bind(setup)
-    mismatch = predictor.verify(Shuffler(folding, seed).labels(1, 1), folds=1)
+    mismatch = predictor.verify(Shuffler(folding, seed).labels(int(predictor.exact), 1), folds=1)
     stock, checks = predictor.stock, []
+    may_leak = folding.pooled or not stock
     if mismatch:
         warnings.warn(mismatch, stacklevel=3)
     if not stock:
@@ -112,15 +113,20 @@ def _test_predictions(
         )
 
     def work(span: tuple[int, int], progress: Progress | None) -> Null:
-        return shuffle_predictor(predictor, problem, folding, seed, span, leak=not stock, progress=progress)
+        return shuffle_predictor(predictor, problem, folding, seed, span, leak=may_leak, progress=progress)
 
     def remote(span: tuple[int, int], progress: Progress | None) -> Null:
         fresh = analysis.bind(Setup(problem, folding, seed, fast=mismatch is None))
-        return shuffle_predictor(fresh, problem, folding, seed, span, leak=not stock)
+        return shuffle_predictor(fresh, problem, folding, seed, span, leak=may_leak)
 
     null = run(work, remote)
+    score = null.scores[0]
+    if not predictor.exact:
+        real = analysis.bind(replace(setup, fast=False))
+        score = shuffle_predictor(real, problem, folding, seed, (0, 0), leak=False).scores[0]
     unseen = finding("pass", "A stock estimator that unfooled fits is never given a test label.")
-    return null, [*checks, unseen if stock else shuffle_leak(null)], predictor.path
+    checks.append(shuffle_leak(null, pooled=folding.pooled) if may_leak else unseen)
+    return score, null, checks, predictor.path
 
 
 def _test_score(score: Score, problem: Problem, seed: int, run: Callable[[Work, Work], Null]) -> Null:
@@ -158,7 +164,8 @@ def shuffle_test(
     """Score an analysis on the real labels and on shuffled ones, and test it for leaks.
 
     The folds stay fixed and labels move only inside them, so that
-    p = (1 + shuffles that score at least as well) / (1 + shuffles) is exact.
+    p = (1 + shuffles that score at least as well) / (1 + shuffles) is exact. Where the folds are too small
+    for that, as with leave-one-out, labels move between them.
 
     `analysis` depends on `kind`:
 
@@ -178,18 +185,16 @@ def shuffle_test(
     """
     if not 2 <= shuffles <= limits.SHUFFLES:
         raise UserError(f"`shuffles` is {shuffles}; it must be from 2 to {limits.SHUFFLES:,}.")
-    X = X if isinstance(X, pd.DataFrame) else X.toarray() if hasattr(X, "toarray") else np.asarray(X)
-    if X.ndim != 2 or not X.size:
-        raise UserError(f"`X` has shape {X.shape}. Give one row a case and one column a feature.")
-    y = column(y, "y", len(X))
+    structure = {"groups": groups, "site": site, "time": time, "within": within}
     problem = make_problem(
-        X,
+        as_table(X),
         y,
-        is_classification(analysis, y, metric, task),
+        implied_task(analysis, metric, task),
         metric if kind != "score" or metric in METRICS else None,
         positive,
-        {"groups": groups, "site": site, "time": time, "within": within},
-        folds if isinstance(folds, int) else 5,
+        structure,
+        int(folds) if isinstance(folds, int | np.integer) else 5,
+        scored=kind != "score",
     )
     runnable, problem = make_analysis(analysis, kind, problem, metric)
     if tune:
@@ -204,10 +209,11 @@ def shuffle_test(
 
     if isinstance(runnable, Score):
         null, path, used = _test_score(runnable, problem, seed, run), "plain refits", []
-        checks = [shuffle_leak(null)]
+        score, checks = null.scores[0], [shuffle_leak(null)]
     else:
         folding = make_folding(problem, folds, seed)
-        null, checks, path = _test_predictions(runnable, kind, Setup(problem, folding, seed, fast=True), run)
+        setup = Setup(problem, folding, seed, fast=True)
+        score, null, checks, path = _test_predictions(runnable, kind, setup, run)
         used = list(folding.folds)
     p_value = shuffle_p_value(null.scores[0], null.scores[1:]) if null.enough else None
     if p_value is None:
@@ -217,4 +223,4 @@ def shuffle_test(
             else "there are under 20 distinct shuffles"
         )
         warnings.warn(f"There is no p-value: {why}.", stacklevel=2)
-    return ShuffleResult(finite(null.scores[0]), null.scores[1:], p_value, _leak(checks), checks, path, used)
+    return ShuffleResult(finite(score), null.scores[1:], p_value, _leak(checks), checks, path, used)

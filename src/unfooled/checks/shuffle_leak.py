@@ -7,12 +7,22 @@ from unfooled.stats.leak import LEVEL, above_zero
 finding = Finder("shuffle_leak", "correctness")
 
 
-def shuffle_leak(null: Null, *, pipelines: int = 1, stock: bool = False) -> Check:
-    """`null` starts with the real labels. The level is shared among the audit's pipelines."""
+def shuffle_leak(null: Null, *, pipelines: int = 1, stock: bool = False, pooled: bool = False) -> Check:
+    """`null` starts with the real labels. The level is shared among the audit's pipelines.
+
+    `pooled` says that labels moved between folds, so that a training set's labels hint at the rest.
+    """
     if not null.enough:
         return finding("not_applicable", "The labels have fewer than 20 distinct arrangements.")
     seen = f"With shuffled labels it scores {null.scores[1:].mean():.3g} on average"
     if any(above_zero(series[1:], LEVEL / pipelines) for series in null.leaks):
+        if pooled:
+            return finding(
+                "fail",
+                f"{seen}, better than chance. Unless the analysis sees its test labels, these small folds "
+                "give them away: the class that is short in training is the one that was left out.",
+                "Use stratified folds that each hold every class, such as `folds=5`.",
+            )
         if stock:
             return finding(
                 "warn",

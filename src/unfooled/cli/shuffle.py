@@ -4,7 +4,7 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, NamedTuple
 
@@ -13,8 +13,8 @@ import click
 from unfooled.errors import AnalysisError, UserError
 
 LEAK = 1
-ROWS, WIDTHS = 100, (10, 1000)
 WARNINGS_SHOWN = 3
+SET = "Here, give a key of `data` as `--set KEY=VALUE`."
 
 
 class _Table(NamedTuple):
@@ -22,6 +22,23 @@ class _Table(NamedTuple):
     X: Any
     y: Any
     structure: dict[str, Any]
+
+
+class _Shape(NamedTuple):
+    rows: int
+    width: int
+    rare: float = 0.5
+    """The share of the rarer class."""
+    levels: int = 0
+    """If not 0, every other column is a category with this many."""
+
+
+SHAPES = [
+    _Shape(100, 10),
+    _Shape(100, 1000),  # choosing features shows only among many
+    _Shape(100, 300, rare=0.3),  # oversampling does nothing to equal classes
+    _Shape(100, 10, levels=25),  # target encoding needs categories
+]
 
 
 def _kind(function: Any, reference: str) -> str:
@@ -40,42 +57,79 @@ def _kind(function: Any, reference: str) -> str:
     )
 
 
-def _synthetic(task: str, seed: int, width: int, *, frame: bool) -> Iterator[_Table]:
-    """Normal features; then, for code that refuses negative numbers, counts."""
+def _synthetic(task: str, seed: int, shape: _Shape, *, frame: bool) -> Iterator[_Table]:
+    """Tables of one shape, each for code that refuses the last: with text, normal features, counts."""
     import numpy as np
     import pandas as pd
 
-    rng = np.random.default_rng([seed, width])
-    normal = rng.standard_normal((ROWS, width))
-    y = normal[:, :10] @ rng.standard_normal(10) + rng.standard_normal(ROWS)
-    labels = y if task == "regression" else (y > np.median(y)).astype(int)
-    for noun, X in {"features": normal, "counts": np.ceil(10 * np.exp(normal / 2))}.items():
-        given = pd.DataFrame(X).add_prefix("x") if frame else X
-        yield _Table(f"synthetic data, {ROWS} rows by {width:,} {noun}", given, labels, {"task": task})
+    rng = np.random.default_rng([seed, shape.width])
+    normal = rng.standard_normal((shape.rows, shape.width))
+    y = normal[:, :10] @ rng.standard_normal(10) + rng.standard_normal(shape.rows)
+    labels = y if task == "regression" else (y > np.quantile(y, 1 - shape.rare)).astype(int)
+    categories = list(range(0, shape.width, 2)) if shape.levels else []
+    traits = [f"half of them categories of {shape.levels} levels"] if categories else []
+    if shape.rare != 0.5:
+        traits.append(f"{shape.rare:.0%} in the rarer class")
+    for noun, values in {"features": normal, "counts": np.ceil(10 * np.exp(normal / 2))}.items():
+        title = ", ".join([f"synthetic data, {shape.rows} rows by {shape.width:,} {noun}", *traits])
+        X = pd.DataFrame(values)
+        X[categories] = ((X[categories].rank(method="first") - 1) * shape.levels // shape.rows).astype(int)
+        if frame and categories:
+            text = X.copy()
+            text[categories] = X[categories].map("level {}".format)
+            yield _Table(title, text.add_prefix("x"), labels, {"task": task})
+        yield _Table(title, X.add_prefix("x") if frame else X.to_numpy(float), labels, {"task": task})
 
 
-def _real(data: dict[str, Any], *, frame: bool, coded: bool) -> Iterator[_Table]:
+def _settings(pairs: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` pairs as a plan's `data` section. A key that is given again makes a list."""
+    from unfooled.plan.values import Bare
+
+    listed: dict[str, list] = {}
+    for key, _, value in (pair.partition("=") for pair in pairs):
+        listed.setdefault(key.removeprefix("data."), []).append(Bare(value))
+    data: dict[str, Any] = {}
+    for key, values in listed.items():
+        section = data.setdefault("read", {}) if key.startswith("read.") else data
+        section[key.removeprefix("read.")] = values if len(values) > 1 else values[0]
+    return data
+
+
+def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
+    """The labelled rows of a file, with the units and classes that a plan would find."""
     import numpy as np
 
     from unfooled.analyses.contract import as_numbers, dates_as_days
+    from unfooled.api.inputs import adding_remedy
     from unfooled.data import structure
     from unfooled.data.labels import encode, find_classes
+    from unfooled.data.sides import find_units
     from unfooled.data.table import load_table
     from unfooled.plan.loading import plan_from
     from unfooled.study.keys import existing
 
     plan = plan_from({"data": data}, "The command line")
     existing(data["path"], "--data", "The command line")
-    table = load_table(plan)
-    rows = table.frame.dropna(subset=plan.table.target)
-    classes = find_classes(rows[plan.table.target], plan.table.task)
-    y, X = encode(rows[plan.table.target], classes), dates_as_days(rows[table.features])
+    roles = plan.table
+    with adding_remedy(SET):
+        table = load_table(plan)
+        rows = table.frame.dropna(subset=roles.target)
+        classes = find_classes(rows[roles.target], roles.task)
+    units = find_units(plan, rows, table.features, classes)
+    notes = [*table.notes, *(check.summary for check in table.warnings)]
+    if units.unit.max() + 1 < len(rows):
+        notes.append(f"Folds and shuffles treat each {units.kind} as one unit.")
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+    y, X = encode(rows[roles.target], classes), dates_as_days(rows[table.features])
     options = {
-        "groups": structure.groups(rows, plan.table),
+        "groups": None if roles.forward else units.unit,
+        "site": structure.sites(rows, roles),
+        "time": structure.moments(rows, roles) if roles.forward else None,
         "task": "classification" if classes else "regression",
+        "positive": roles.positive,
     }
-    labels = np.array(classes)[y] if classes and not coded else y
-    yield _Table(data["path"], X if frame else as_numbers(X), labels, options)
+    yield _Table(data["path"], X if frame else as_numbers(X), np.array(classes)[y] if classes else y, options)
 
 
 @contextmanager
@@ -107,6 +161,8 @@ def _first_taken(tables: Iterator[_Table], test: Callable[[_Table], Any]) -> tup
 @click.option("--target", metavar="COLUMN")
 @click.option("--group", metavar="COLUMN", help="The column that names subjects with several rows.")
 @click.option("--exclude", metavar="COLUMN", multiple=True)
+@click.option("--positive", metavar="LABEL", help="The class that recall, precision and the like are about.")
+@click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Another key of a plan's `data`.")
 @click.option("--task", type=click.Choice(["classification", "regression"]))
 @click.option(
     "--kind", type=click.Choice(["score", "procedure", "model"]), help="By default, from its arguments."
@@ -131,22 +187,27 @@ def command(
         raise UserError("`--data` and `--target` go together.")
     with _hushed():
         function = load(reference)
-    roles = {key: options.pop(key) for key in ("group", "exclude", "task")}
+    roles = {key: value for key in ("group", "exclude", "positive", "task") if (value := options.pop(key))}
+    roles = _settings(options.pop("settings")) | roles
     kind = kind or _kind(function, reference)
     frame = frame or kind == "model"
     if data is None:
-        if roles["group"] or roles["exclude"]:
-            raise UserError("`--group` and `--exclude` name columns, so they need `--data`.")
+        if set(roles) - {"task"}:
+            raise UserError(
+                "`--group`, `--exclude`, `--positive` and `--set` describe a table, so they need `--data`."
+            )
         regression = options["metric"] == "r2" or "error" in (options["metric"] or "")
-        task = roles["task"] or ("regression" if regression else "classification")
-        # Choosing features before the split shows only among many.
-        rounds = [_synthetic(task, options["seed"], width, frame=frame) for width in WIDTHS]
+        task = roles.get("task", "regression" if regression else "classification")
+        shapes = [shape for shape in SHAPES if task != "regression" or shape.rare == 0.5]
+        rounds = [_synthetic(task, options["seed"], shape, frame=frame) for shape in shapes]
     else:
-        rounds = [_real({"path": data, "target": target, **roles}, frame=frame, coded=kind == "procedure")]
+        rounds = [_real({"path": data, "target": target, **roles}, frame=frame)]
+    # By name, a procedure gets its classes as in a plan: as codes, with 1 for the positive one.
+    analysis = reference if kind == "procedure" else function
     refused = []
     for tables in rounds:
         title, result = _first_taken(
-            tables, lambda table: shuffle_test(function, table.X, table.y, kind, **options, **table.structure)
+            tables, lambda table: shuffle_test(analysis, table.X, table.y, kind, **options, **table.structure)
         )
         if isinstance(result, AnalysisError):
             refused.append(result)

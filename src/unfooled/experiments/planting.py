@@ -34,7 +34,7 @@ def as_labels(folding: Folding, latent: Floats, *, equal: bool) -> NDArray:
     """
     design = folding.design
     labels = design.y.copy()
-    for rows in (np.flatnonzero(folding.fold == fold) for fold in np.unique(folding.fold)):
+    for rows in (np.flatnonzero(folding.part == part) for part in np.unique(folding.part)):
         if equal and design.classes:
             labels[rows] = quantile_bins(latent[rows], design.classes)
         else:

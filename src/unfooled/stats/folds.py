@@ -32,8 +32,27 @@ class Folding:
         return fold
 
     @cached_property
+    def pooled(self) -> bool:
+        """Whether labels could hardly move inside these folds, as with leave-one-out.
+
+        That is when most rows lie in a fold with one label only. Rows with the commonest label are not
+        counted, since folds without a rare class do not hold that class still.
+        """
+        if self.design.forward or len(self.folds) < 2:
+            return False
+        label, fold = codes(self.design.y[self.tested]), self.fold[self.tested]
+        labels_in_fold = np.bincount(fold[first_rows(codes(fold, label))])
+        stuck = labels_in_fold[fold[label != np.bincount(label).argmax()]] == 1
+        return bool(2 * stuck.sum() > len(stuck))
+
+    @cached_property
+    def part(self) -> Ints:
+        """The rows among which labels move and scores compare: each fold, or all the folds if pooled."""
+        return (self.fold == len(self.folds)).astype(np.intp) if self.pooled else self.fold
+
+    @cached_property
     def cell(self) -> Ints:
-        return codes(self.fold, self.design.stratum, self.design.unit * self.design.forward)
+        return codes(self.part, self.design.stratum, self.design.unit * self.design.forward)
 
     @cached_property
     def inner(self) -> list[list[Fold]]:
@@ -46,7 +65,8 @@ class Folding:
             folds = _forward(inside, 2)
         else:
             others = self.fold[train]
-            folds = _partition(others if len(set(others) - {number}) > 1 else inside.unit % 3)
+            enough = not self.pooled and len(set(others) - {number}) > 1
+            folds = _partition(others if enough else inside.unit % 3)
         return [(train[fit], train[test]) for fit, test in folds]
 
 
@@ -99,6 +119,10 @@ def checked_folds(design: Design, folds: Sequence[Fold], names: Sequence[object]
     for number, (train, test) in enumerate(folds, start=1):
         if not len(train) or not len(test):
             raise UserError(f"Fold {number} is empty. Use fewer folds.")
+        if design.forward and design.unit[train].max() >= design.unit[test].min():
+            raise UserError(
+                f"Fold {number} does not train on earlier periods only. Give `folds` as a number."
+            )
         if np.isin(design.unit[test], design.unit[train]).any():
             raise UserError(f"Fold {number} has a row or group on both sides. Keep each group in one fold.")
         if design.classes and np.ptp(design.y[train]) == 0:
@@ -106,5 +130,5 @@ def checked_folds(design: Design, folds: Sequence[Fold], names: Sequence[object]
             raise UserError(f"Class `{absent}` is absent from the training rows of fold {number}.")
     folding = Folding(design, folds)
     if len(np.unique(folding.tested)) < len(folding.tested):
-        raise UserError("A row is tested in two folds, so labels cannot be shuffled within folds.")
+        raise UserError("A row is tested in two folds. Use folds that test each row once, such as k-fold.")
     return folding

@@ -35,7 +35,7 @@ def _log_arrangements(segment: Ints, value: NDArray) -> float:
 
 
 def _pools(folding: Folding) -> Ints:
-    """Sets of groups that may trade labels: those of one fold, in the same strata.
+    """Sets of groups that may trade labels: those of one part of the folding, in the same strata.
 
     Groups whose class varies trade whole label vectors, so they must also be of one size. That goes for
     all groups unless nine in ten have a single class.
@@ -51,7 +51,7 @@ def _pools(folding: Folding) -> Ints:
     tags = np.random.default_rng(0).integers(2**62, size=design.stratum.max() + 1)
     makeup = np.zeros(design.units, dtype=np.int64)
     np.add.at(makeup, design.unit[counted], tags[design.stratum[counted]])
-    return codes(folding.fold[first_rows(design.unit)], makeup, mixed)
+    return codes(folding.part[first_rows(design.unit)], makeup, mixed)
 
 
 @dataclass(frozen=True)
