@@ -24,7 +24,8 @@ from sklearn import metrics
 
 def cost(y, guess): return np.mean(5 * ((y == 1) & (guess == 0)) + ((y == 0) & (guess == 1)))
 def named(y, guess): return np.mean(5 * ((y == "case") & (guess != "case")) + (y != guess))
-def twos(y, guess): return np.mean(guess[y == 2] == 2)
+def twos(y, guess): return np.mean(guess[y == 2] == 2) + np.mean(guess[y == 1] == 1)
+def brier(y, prob): return np.mean((y - prob) ** 2)
 def bias(y, guess): return np.mean(guess - y)
 def squares(y, guess): return np.mean((guess - y) ** 2)
 def near(y, guess): return np.mean(abs(y - guess) < 0.3)
@@ -116,7 +117,9 @@ def test_two_classes_arrive_as_positive_or_not(own, name, expected, one_sided):
 
 def test_numbered_classes_are_coded_unless_the_metric_is_written_for_them(own):
     case, chance, sample = cases()
-    assert own("own:twos", np.array([1, 2]), 0)(sample)[0] == pytest.approx(np.mean(chance[~case] < 0.5))
+    twos, brier = (own(name, np.array([1, 2]), 0)(sample)[0] for name in ("own:twos", "own:brier"))
+    assert twos == pytest.approx(2 * oracle.balanced_accuracy_score(case, chance > 0.5))
+    assert brier == pytest.approx(-oracle.brier_score_loss(case, chance))
     found = own("sklearn.metrics:recall_score", np.array([-1, 1]), 0)(sample)[0]
     assert found == pytest.approx(np.mean(chance[case] > 0.5))
 

@@ -91,7 +91,10 @@ class Trial:
             renamed = replace(formula, labels=np.array(["#0", "#1"], dtype=object))
             by_name = not _same(self.scores(formula, self.noisy), self.scores(renamed, self.noisy))
         else:
-            by_name = not self._responds(coded)
+            # A nudge defeats `y == 2`, but hardly moves `y - chance`.
+            nudged = replace(formula, labels=formula.labels + 1e-9 * ~np.isin(formula.labels, CODED))
+            change = np.abs(self.scores(formula, self.noisy) - self.scores(nudged, self.noisy))
+            by_name = bool((change > 1e-5).any()) or not self._responds(coded)
         return formula if by_name and self._responds(formula) else coded
 
     def one_sided(self, formula: Replayed) -> bool:
