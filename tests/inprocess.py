@@ -8,7 +8,6 @@ from studies import Folder
 
 from unfooled.data.storage import load_frame
 from unfooled.ledger.store import LEDGER
-from unfooled.study.keys import PACKAGE
 from unfooled.study.layout import Study
 from unfooled.usercode import SCRIPTS
 
@@ -30,8 +29,6 @@ def _jobs(study, target):
 
 
 class Quick(Folder):
-    bundled = False
-
     def run(self, target=None, plan=None):
         """Like `snakemake [target]`, but a job's failure is raised. Returns the audit."""
         for name in [name for name in sys.modules if name.startswith(SCRIPTS)]:
@@ -44,8 +41,6 @@ class Quick(Folder):
             if not LEDGER.exists():
                 LEDGER.touch()
             study = Study.load({"plan": plan})
-            if self.bundled and not study.library.exists():
-                self.command([sys.executable, PACKAGE / "steps" / "bundle.py", study.library])
             for name, output in list(_jobs(study, target)):
                 if not output.exists():
                     step(name, output)
@@ -57,8 +52,6 @@ class Quick(Folder):
 
 class Handover(Quick):
     """Sets a study up quickly, in a state that Snakemake carries on from."""
-
-    bundled = True
 
 
 def findings(audit, check_id, status=None):

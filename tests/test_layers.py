@@ -17,7 +17,7 @@ LAYERS = [
     {"checks"},
     {"stages", "report"},
     {"api", "steps"},
-    {"cli"},
+    {"cli", "launch"},
 ]
 LAYER = {name: number for number, names in enumerate(LAYERS) for name in names}
 

@@ -26,6 +26,15 @@ def git(folder, *arguments):
     return run(folder, "git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *arguments)
 
 
+def append(path, text):
+    path.write_text(path.read_text() + text)
+
+
+def commit(folder):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-m", "Next")
+
+
 def private(folder):
     """Keeps cookiecutter's clones and replay files out of the home folder."""
     path = Path(folder, ".cookiecutter", "config.yaml")

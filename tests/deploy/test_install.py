@@ -52,7 +52,7 @@ def test_from_a_wheel(tmp_path, table, repository):
     shutil.rmtree(repository)
     programs = installed(tmp_path, "wheel", *tmp_path.glob("*.whl"), "-c", ROOT / "requirements.txt")
     run(tmp_path, programs / "unfooled", "new", "étude 1", "--data", table, "--target", "y", env=CLEAN)
-    assert files(tmp_path / "étude 1") == expected
+    assert files(tmp_path / "étude 1") == expected  # the wheel's name holds its digest
     confirms(programs, tmp_path / "étude 1")
 
 
@@ -69,8 +69,16 @@ def test_a_study_from_a_git_url_sets_itself_up_after_the_template_is_gone(tmp_pa
     study = generate(tmp_path, f"git+{repository.as_uri()}", "étude 1", data_path=table, target="y")
     shutil.rmtree(repository)
     shutil.rmtree(tmp_path / ".cookiecutter")
-    assert "pip install -r requirements.txt -e ." in (study.path / "README.md").read_text()
-    confirms(installed(study.path, "template", "-r", "requirements.txt", "-e", "."), study.path)
+    study.path = study.path.rename(tmp_path / "archived é")
+    programs = installed(study.path, "template", "-r", "requirements.txt")
+    Folder(study.path, plan=SMALL)
+    assert "Verdict: nominate" in run(study.path, programs / "snakemake", "-c2", env=CLEAN)
+    assert "pip install -r requirements.txt envs/unfooled-*.whl" in (study.path / "README.md").read_text()
+    run(study.path, programs / "pip", "install", *study.path.glob("envs/unfooled-*.whl"), env=CLEAN)
+    assert "differs" not in run(study.path, programs / "unfooled", "verify", env=CLEAN)
+    run(study.path, programs / "pip", "uninstall", "--yes", "unfooled", env=CLEAN)
+    run(study.path, programs / "pip", "install", "-r", "requirements.txt", "-e", ".", env=CLEAN)
+    confirms(programs, study.path)
 
 
 @pytest.mark.slow

@@ -74,9 +74,9 @@ def test_a_jobs_message_is_not_buried(tmp_path, table):
     assert "Error in rule" not in said
 
 
-def test_a_crash_shows_its_log(small):
-    (small.path / "src" / "unfooled" / "steps" / "split.py").write_text("raise KeyError('no such thing')")
-    said = small.snakemake(ok=False)
+def test_a_crash_shows_its_log(tmp_path, table, repository):
+    (repository / "src" / "unfooled" / "steps" / "split.py").write_text("raise KeyError('no such thing')")
+    said = generate(tmp_path, repository, data_path=table, target="y").snakemake(ok=False)
     assert "Error in rule split" in said and "KeyError: 'no such thing'" in said
 
 

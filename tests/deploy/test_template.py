@@ -9,7 +9,7 @@ from unfooled.plan.loading import load_plan
 OF_EVERY_STUDY = {
     ".gitattributes", ".github/workflows/gate.yml", ".gitignore", "README.md", "config/README.md",
     "config/config.yaml", "envs/unfooled.yaml", "profiles/slurm/config.yaml", "pyproject.toml",
-    "requirements.txt", "src/LICENSE", "src/unfooled/__init__.py", "workflow/Snakefile",
+    "requirements.txt", "workflow/Snakefile",
 }  # fmt: skip
 
 

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from deploy.sources import SMALL, git, numbers, private, run
+from deploy.sources import SMALL, append, commit, generate, git, numbers, private, run
 from studies import BIN, ROOT, Folder
 
 pytestmark = pytest.mark.slow
@@ -16,15 +16,6 @@ class StudyExtension(StudyExtension):
         super().__init__(environment)
         environment.filters["shouted"] = str.upper
 """
-
-
-def append(path, text):
-    path.write_text(path.read_text() + text)
-
-
-def commit(folder):
-    git(folder, "add", "-A")
-    git(folder, "commit", "-m", "Next")
 
 
 def created(folder, table, template, *options):
@@ -42,6 +33,14 @@ def update(study):
     commit(study.path)
     said = run(study.path, BIN / "cruft", "update", "-y", env=private(study.path.parent))
     assert "error" not in said and not list(study.path.rglob("*.rej")), said
+
+
+def assert_has_the_library_of(repository, study):
+    fresh = generate(study.path.parent, repository, "fresh")
+    ours, theirs = (
+        {path.name: path.read_bytes() for path in each.path.glob("envs/*")} for each in (study, fresh)
+    )
+    assert ours == theirs
 
 
 def add_a_filter(repository):
@@ -62,6 +61,8 @@ def test_an_update_from_the_first_release_keeps_the_ledger_and_the_confirmation(
 
     update(study)
 
+    assert_has_the_library_of(repository, study)
+    assert [path for path in study.path.glob("src/**/*.*") if path.suffix != ".pyc"] == []
     assert "# NEWER" in (study.path / ".gitignore").read_text()
     assert "Verdict: accept" in study.snakemake()
     assert study.audit()["confirmation"]["gain"] == gain
@@ -73,15 +74,23 @@ def test_an_update_changes_the_workflow_and_keeps_the_study(tmp_path, table, rep
     study = created(tmp_path, table, repository)
     study.snakemake("confirm")
     confirmed, ledger = numbers(study.audit()), study.ledger
-    edited = ["src/unfooled/errors.py", "workflow/Snakefile"]
-    for name in [*edited, "{{cookiecutter.project_slug}}/config/config.yaml", "config/config.yaml"]:
+    append(repository / "src" / "unfooled" / "errors.py", "print('This is newer.')\n")
+    for name in [
+        "workflow/Snakefile",
+        "{{cookiecutter.project_slug}}/config/config.yaml",
+        "config/config.yaml",
+    ]:
         append(repository / name, "# Newer.\n")
     add_a_filter(repository)
     commit(repository)
 
     update(study)
 
-    assert git(study.path, "status", "--short").split()[1::2] == [".cruft.json", ".gitignore", *edited]
-    assert "Verdict: accept" in study.snakemake()
+    assert_has_the_library_of(repository, study)
+    changed = git(study.path, "diff", "HEAD", "--name-only", "--", ":!envs").split()
+    assert changed == [".cruft.json", ".gitignore", "pyproject.toml", "workflow/Snakefile"]
+    assert "This is newer." in study.unfooled("verify")
+    said = study.snakemake()
+    assert "This is newer." in said and "Verdict: accept" in said
     assert numbers(study.audit()) == confirmed
     assert study.ledger == ledger

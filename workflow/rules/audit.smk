@@ -1,6 +1,5 @@
 rule select:
     input:
-        library=rules.bundle.output,
         evidence=all_evidence,
     output:
         study.selection,
@@ -12,12 +11,11 @@ rule select:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} select {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" select {log:q} {output:q}'
 
 
 rule export_model:
     input:
-        library=rules.bundle.output,
         data=rules.split.output,
         selection=rules.select.output,
     output:
@@ -30,13 +28,12 @@ rule export_model:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} export_model {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" export_model {log:q} {output:q}'
 
 
 # The ledger is an input here and nobody's output, so that no Snakemake option can delete it.
 rule audit:
     input:
-        library=rules.bundle.output,
         ledger=LEDGER,
         evidence=unless_ledger_fault([study.selection, *study.exports, *study.evidence()]),
     output:
@@ -58,12 +55,11 @@ rule audit:
     conda:
         ENV
     shell:
-        "python {input.library:q} audit {log:q} {output.stamp:q}"
+        'python "$UNFOOLED_LIBRARY" audit {log:q} {output.stamp:q}'
 
 
 rule gate:
     input:
-        library=rules.bundle.output,
         audit=rules.audit.output,
     log:
         study.logs / "gate.log",
@@ -72,4 +68,4 @@ rule gate:
     conda:
         ENV
     shell:
-        "python {input.library:q} gate {log:q}"
+        'python "$UNFOOLED_LIBRARY" gate {log:q}'

@@ -1,10 +1,4 @@
-import sys
 from pathlib import Path
-
-# A study carries its own copy of the library. Imported as a module, the workflow may use the installed one.
-SOURCE = Path(str(workflow.current_basedir), "..", "..", "src")
-if (SOURCE / "unfooled").is_dir():
-    sys.path.insert(0, str(SOURCE.resolve()))
 
 from unfooled.ledger.store import LEDGER
 from unfooled.study import reports
@@ -26,6 +20,23 @@ wildcard_constraints:
     name=r"[\w-]+",
     env=r"[\w-]+",
     key=r"[0-9a-f]{16}",
+
+
+def add_handler(name, handler):
+    """Snakemake skips a module's handlers. This sets one anyway, after any that the importer has by now."""
+    earlier = getattr(workflow, name)
+
+    def both(log):
+        earlier(log)
+        handler(study)
+
+    setattr(workflow, name, both)
+
+
+if not workflow.modifier.is_main_snakefile():
+    add_handler("_onstart", on_start)
+    add_handler("_onsuccess", on_success)
+    add_handler("_onerror", on_error)
 
 
 def environment(path):

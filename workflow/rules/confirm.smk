@@ -3,7 +3,6 @@
 
 rule predict_holdout:
     input:
-        library=rules.bundle.output,
         data=rules.split.output,
         selection=rules.select.output,
     output:
@@ -16,12 +15,11 @@ rule predict_holdout:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} predict_holdout {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" predict_holdout {log:q} {output:q}'
 
 
 rule confirm:
     input:
-        library=rules.bundle.output,
         audit=rules.audit.output,
         predictions=unless_ledger_fault(study.predictions),
     log:
@@ -31,4 +29,4 @@ rule confirm:
     conda:
         ENV
     shell:
-        "python {input.library:q} confirm {log:q}"
+        'python "$UNFOOLED_LIBRARY" confirm {log:q}'

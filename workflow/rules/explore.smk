@@ -1,6 +1,5 @@
 rule screen:
     input:
-        library=rules.bundle.output,
         data=rules.split.output,
         seal=rules.record_seal.output,
     output:
@@ -13,12 +12,11 @@ rule screen:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} screen {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" screen {log:q} {output:q}'
 
 
 rule replicate:
     input:
-        library=rules.bundle.output,
         data=rules.split.output,
         screen=rules.screen.output,
     output:
@@ -31,12 +29,11 @@ rule replicate:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} replicate {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" replicate {log:q} {output:q}'
 
 
 rule shuffle:
     input:
-        library=rules.bundle.output,
         data=rules.split.output,
         screen=rules.screen.output,
     output:
@@ -49,12 +46,11 @@ rule shuffle:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} shuffle {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" shuffle {log:q} {output:q}'
 
 
 rule record_trial:
     input:
-        library=rules.bundle.output,
         split=rules.split.output.split,
         screen=rules.screen.output,
         replicates=candidate_replicates,
@@ -66,4 +62,4 @@ rule record_trial:
     conda:
         ENV
     shell:
-        "python {input.library:q} record_trial {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" record_trial {log:q} {output:q}'

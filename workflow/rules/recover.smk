@@ -1,6 +1,4 @@
 rule recover:
-    input:
-        library=rules.bundle.output,
     output:
         "results/recovery/{name}/{key}/{span}.json",
     log:
@@ -11,4 +9,4 @@ rule recover:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} recover {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" recover {log:q} {output:q}'

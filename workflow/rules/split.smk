@@ -1,18 +1,4 @@
-rule bundle:
-    output:
-        directory(study.library),
-    log:
-        "logs/bundle.log",
-    localrule: True
-    conda:
-        ENV
-    shell:
-        'python -I "$UNFOOLED_BUNDLE" {output:q} 2>{log:q}'
-
-
 rule split:
-    input:
-        library=rules.bundle.output,
     output:
         split=study.data / "split.json",
         rows=study.data / "exploration.npz",
@@ -24,12 +10,11 @@ rule split:
         mem_mb=requests.mem_mb,
         runtime=requests.runtime,
     shell:
-        "python {input.library:q} split {log:q} {output.split:q}"
+        'python "$UNFOOLED_LIBRARY" split {log:q} {output.split:q}'
 
 
 rule record_seal:
     input:
-        library=rules.bundle.output,
         split=rules.split.output.split,
     output:
         study.data / "receipt.json",
@@ -39,4 +24,4 @@ rule record_seal:
     conda:
         ENV
     shell:
-        "python {input.library:q} record_seal {log:q} {output:q}"
+        'python "$UNFOOLED_LIBRARY" record_seal {log:q} {output:q}'

@@ -6,13 +6,20 @@ from typing import Any
 import click
 
 from unfooled import __version__
+from unfooled.cli.delegation import delegate
 from unfooled.discovery import modules_with
 from unfooled.errors import AnalysisError, UserError
 
 BAD_INPUT = 2
+_NEED_NO_STUDY = {"new", "power", "shuffle"}
 
 
 class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _NEED_NO_STUDY and not ctx.resilient_parsing:
+            delegate(args)
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -12,10 +12,10 @@ from unfooled.ledger.store import Ledger, read_ledger
 from unfooled.plan.loading import load_plan
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.study.batches import MOST_JOBS, batches, shuffles_a_job
-from unfooled.study.keys import Keys, library_key
+from unfooled.study.keys import Keys
 
 RESULTS = Path("results")
-_RESERVED = {"library", "data", "candidates", "plans", "recovery", "figures"}
+_RESERVED = {"data", "candidates", "plans", "recovery", "figures"}
 
 
 def slug(name: str) -> str:
@@ -81,10 +81,6 @@ class Study:
     def stamp(self) -> Path:
         """Exists only while the reports are this plan's, and holds their digests."""
         return self.reports / f".audited-{self.key}"
-
-    @property
-    def library(self) -> Path:
-        return RESULTS / "library" / library_key()
 
     @property
     def data(self) -> Path:

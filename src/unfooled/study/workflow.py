@@ -36,8 +36,8 @@ def open_study(config: dict[str, Any]) -> Study:
     if not LEDGER.exists():
         LEDGER.touch()
     os.environ[HANDOVER] = json.dumps([config, study.keys.packages], default=str)
-    # Not a rule's `params`, which would make Snakemake import pandas at every start.
-    os.environ["UNFOOLED_BUNDLE"] = str(PACKAGE / "steps" / "bundle.py")
+    # Not a rule's `params`, which would rerun every job when the study moves.
+    os.environ["UNFOOLED_LIBRARY"] = str(PACKAGE / "launch.py")
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     return study
 
