@@ -138,6 +138,7 @@ def test_sites_and_groups_are_tidied():
     site, groups = np.where(np.arange(60) < 30, "Oslo", "Rome"), np.arange(60) // 2
     untidy = {"site": np.where(np.arange(60) % 4, site, np.char.upper(site)), "groups": groups.astype(object)}
     untidy["groups"][::2] = [f"{group} " for group in groups[::2]]
+    assert scores(run(groups=pd.Series(zip(site, groups, strict=True)))) == scores(run(groups=groups))
     assert scores(run(**untidy)) == scores(run(site=site, groups=groups))
 
 
@@ -164,7 +165,7 @@ LONE = {"y": np.array(list("aaaaabbbbbbc"))[np.arange(60) // 5], "groups": np.ar
         ({"y": 2 * (np.arange(60) % 5)}, "classes or amounts", {"task": "regression"}),
         ({"time": MONTHS}, "day or the month", {"time": pd.to_datetime(MONTHS, dayfirst=True)}),
         ({"time": ["early"] * 60}, "must hold dates or numbers", {"time": DAYS}),
-        ({"time": DAYS, "folds": KFold(6)}, "earlier periods only", {"folds": 5}),
+        ({"time": DAYS, "folds": KFold(6)}, "or a later one", {"folds": 5}),
         ({"groups": pd.array([None, *range(59)], dtype="Int64")}, "position 0", {"groups": range(60)}),
         ({"site": ["Oslo"] * 59 + [" "]}, "position 59", {"site": ["Oslo"] * 60}),
         ({"features": FRAME, "y": pd.Series(Y)}, "another order", {"y": pd.Series(Y).loc[FRAME.index]}),

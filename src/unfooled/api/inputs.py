@@ -65,7 +65,8 @@ def _column(values: Any, name: str, rows: int) -> pd.Series:
         raise UserError(f"`{name}` has shape {array.shape}, but `X` has {rows} rows. Give one value a row.")
     column = pd.Series(array, name=name).replace([np.inf, -np.inf], np.nan)
     if column.dtype.kind not in "fiumM" and column.notna().any():
-        expected = Expected(identifiers=["groups"], labels=["y", "site"], dates=["time"])
+        expected = Expected(identifiers=["groups", "within"], labels=["y", "site"], dates=["time"])
+        column = column.map(lambda value: str(value) if isinstance(value, tuple) else value)
         column = _read(column.to_frame(), name, expected)[name]
     if name != "within" and column.hasnans:
         raise UserError(

@@ -121,7 +121,7 @@ def checked_folds(design: Design, folds: Sequence[Fold], names: Sequence[object]
             raise UserError(f"Fold {number} is empty. Use fewer folds.")
         if design.forward and design.unit[train].max() >= design.unit[test].min():
             raise UserError(
-                f"Fold {number} does not train on earlier periods only. Give `folds` as a number."
+                f"Fold {number} trains on a time block that it tests, or a later one. Give `folds` a number."
             )
         if np.isin(design.unit[test], design.unit[train]).any():
             raise UserError(f"Fold {number} has a row or group on both sides. Keep each group in one fold.")
