@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from unfooled.stats import association, neighbours
+from unfooled.stats.ranks import level_codes, midranks
 
 seeds = given(st.integers(0, 10**6))
 quick = settings(derandomize=True, deadline=None, max_examples=20)
@@ -23,7 +24,9 @@ def gappy(rng):
 def test_ranks_aucs_and_correlations_match_the_references_despite_ties_and_gaps(seed):
     rng = np.random.default_rng(seed)
     values, y, other = gappy(rng), np.arange(60) % 3, rng.normal(size=60)
-    ranks = association.midranks(association.level_codes(values))
+    ranks = midranks(values)
+    dense = stats.rankdata(values, "dense", axis=1, nan_policy="omit")
+    np.testing.assert_array_equal(level_codes(values), np.nan_to_num(dense) - 1)
     np.testing.assert_allclose(ranks, stats.rankdata(values, axis=1, nan_policy="omit"))
     known = ~np.isnan(values[0])
     auc = roc_auc_score(y[known] == 1, values[0, known])

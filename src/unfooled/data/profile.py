@@ -9,6 +9,7 @@ import pandas as pd
 
 from unfooled.stats import association
 from unfooled.stats.outputs import Bools, Floats, Ints
+from unfooled.stats.ranks import level_codes, midranks
 
 WIDE = 500
 """From this many columns on, some column looks like a key or an index by chance."""
@@ -61,7 +62,7 @@ class Profile:
 
     @cached_property
     def codes(self) -> Ints:
-        return association.level_codes(self.values)
+        return level_codes(self.values)
 
     @cached_property
     def levels(self) -> Ints:
@@ -73,7 +74,7 @@ class Profile:
 
     @cached_property
     def ranks(self) -> Floats:
-        return association.midranks(self.codes)
+        return midranks(self.values)
 
     @cached_property
     def whole(self) -> Bools:

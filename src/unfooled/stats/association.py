@@ -1,11 +1,13 @@
 """How columns go with a label, a key or the order of the rows. A matrix has one line a column: (p, n)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.ranks import midranks
 
 TINY = 1e-12
 
@@ -22,20 +24,6 @@ def standardised(values: Floats) -> Floats:
     return scaled
 
 
-def level_codes(values: Floats) -> Ints:
-    """Each line's distinct values numbered from 0 in rising order; -1 where missing."""
-    codes = np.empty(values.shape, dtype=np.intp)
-    step = max(1, 2**20 // max(values.shape[1], 1))
-    for start in range(0, len(values), step):
-        part = values[start : start + step]
-        order = np.argsort(np.where(np.isnan(part), np.inf, part), axis=1)
-        part = np.take_along_axis(part, order, axis=1)
-        rising = np.zeros(part.shape, dtype=np.intp)
-        np.cumsum(part[:, 1:] != part[:, :-1], axis=1, out=rising[:, 1:])
-        np.put_along_axis(codes[start : start + step], order, np.where(np.isnan(part), -1, rising), axis=1)
-    return codes
-
-
 def level_counts(codes: Ints) -> Ints:
     """(p, 1 + levels): each line's missing rows, then its rows at each level."""
     width = int(codes.max(initial=0)) + 2
@@ -43,17 +31,9 @@ def level_counts(codes: Ints) -> Ints:
     return np.bincount(cells.ravel(), minlength=width * len(codes)).reshape(len(codes), width)
 
 
-def midranks(codes: Ints) -> Floats:
-    """Ranks from 1, shared between ties; NaN where missing."""
-    counts = level_counts(codes)
-    ranks = counts.cumsum(axis=1) - counts[:, :1] - (counts - 1) / 2
-    ranks[:, 0] = np.nan
-    return np.take_along_axis(ranks, codes + 1, axis=1)
-
-
 def rank_scores(values: Floats) -> Floats:
     """Standardised midranks."""
-    return standardised(midranks(level_codes(values)))
+    return standardised(midranks(values))
 
 
 def renumbered(codes: Ints) -> Ints:
@@ -159,9 +139,9 @@ def cross_tables(codes: Ints, classes: Ints) -> Ints:
     count = int(classes.max()) + 1
     cells = np.where(codes < 0, -1, codes * count + classes)
     counts = level_counts(cells)[:, 1:]
-    return np.pad(counts, [(0, 0), (0, -counts.shape[1] % count)]).reshape(
-        len(codes), -(-counts.shape[1] // count), count
-    )
+    levels = math.ceil(counts.shape[1] / count)
+    padded = np.pad(counts, [(0, 0), (0, levels * count - counts.shape[1])])
+    return padded.reshape(len(codes), levels, count)
 
 
 def error_reduction(tables: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """Ranks inside cells, for many score vectors or many resamples at once."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -56,10 +57,39 @@ class Ranked:
         below, through = self.around(weights)
         return (below + through) / 2
 
-    def unsorted_midranks(self) -> Floats:
-        ranks = np.empty(self._flat.size)
-        ranks[self._flat] = self.midranks()
-        return ranks.reshape(self._flat.shape)
+    def levels(self) -> Ints:
+        """The distinct scores of a cell, numbered from 0."""
+        levels = np.zeros(self._flat.shape, dtype=np.intp)
+        np.cumsum(self._rises, axis=-1, out=levels[..., 1:])
+        return levels
+
+    def unsort(self, values: NDArray) -> NDArray:
+        """Values in this order, put back in that of the bucket."""
+        restored = np.empty(self._flat.shape, dtype=values.dtype)
+        restored.ravel()[self._flat] = values
+        return restored
+
+
+def _by_line(values: Floats, statistic: Callable[[Ranked], NDArray], missing: float) -> NDArray:
+    """A statistic of order for each line of (p, n) values, which are finite or NaN."""
+    found = np.empty(values.shape, dtype=type(missing))
+    step = max(1, 2**20 // max(values.shape[1], 1))
+    for start in range(0, len(values) if values.size else 0, step):
+        block = np.fmin(values[start : start + step], np.inf)  # gaps sort last, and faster than as NaN
+        ranked = Ranked(block, np.arange(values.shape[1])[None])
+        found[start : start + step] = ranked.unsort(statistic(ranked))[:, 0]
+    found[np.isnan(values)] = missing
+    return found
+
+
+def level_codes(values: Floats) -> Ints:
+    """Each line's distinct values numbered from 0 in rising order; -1 where missing."""
+    return _by_line(values, Ranked.levels, -1)
+
+
+def midranks(values: Floats) -> Floats:
+    """Each line's ranks from 1, shared between ties; NaN where missing."""
+    return _by_line(values, lambda ranked: ranked.midranks() + 0.5, np.nan)
 
 
 def correlation(first: NDArray, second: NDArray) -> Floats:
@@ -72,4 +102,5 @@ def correlation(first: NDArray, second: NDArray) -> Floats:
 
 def spearman(first: NDArray, second: NDArray, bucket: Ints) -> Floats:
     """Rank correlation of (B, n) values inside each cell of a bucket: (B, cells)."""
-    return correlation(Ranked(first, bucket).unsorted_midranks(), Ranked(second, bucket).unsorted_midranks())
+    one, other = Ranked(first, bucket), Ranked(second, bucket)
+    return correlation(one.unsort(one.midranks()), other.unsort(other.midranks()))

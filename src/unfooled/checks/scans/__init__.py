@@ -47,12 +47,13 @@ def run_scans(table: Scanned, acknowledge: dict[str, dict[str, str]]) -> list[Ch
         reported += [(f, "warn", why) for f in findings if (why := _reason(f, acknowledge.get(name, {})))]
         reported += [(f, f.status, None) for f in findings if f.status != "fail"][:MOST_WARNINGS]
         for finding, status, reason in reported:
-            summary, advice = finding.summary, None
+            summary = finding.summary
+            advice = None
             if status == "fail":
                 cause = next((failing[scan][0] for scan in finding.causes if failing[scan]), finding)
                 advice = remedy(cause, table.data, unwanted, (name, finding.column), acknowledge)
                 if finding is shown[-1] and (more := len(failing[name]) - len(shown)):
-                    summary += f" This scan also fails {more} more column{'s' * (more > 1)}."
+                    summary += f" This scan also fails {more} more {'columns' if more > 1 else 'column'}."
             elif finding.status == "warn":
                 advice = remedy(finding, table.data, [*unwanted, finding.column or ""], None, acknowledge)
             checks.append(

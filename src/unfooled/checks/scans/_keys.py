@@ -44,6 +44,8 @@ DATE_OR_NUMBER = re.compile(r"\d{1,4}([-/.:])\d\d?\1\d{1,4}([ T].*)?|-?\d*[.,]\d
 
 @dataclass(frozen=True)
 class Key:
+    """One way to sort the rows into levels: by a column, or by the prefix that `pattern` cuts from it."""
+
     column: str
     pattern: str | None
     example: str | None
@@ -136,18 +138,9 @@ def find_keys(frame: pd.DataFrame, columns: Profile, rows: Ints, label: Floats) 
                 continue
             counted = hint == "none" and not text[at] and len(sizes) >= 6
             amounts = columns.ranks[at, rows][known] if counted else None
-            lines = (
-                label[:, known] if amounts is None else association.detrended(label[:, known], amounts[None])
-            )
-            yield Key(
-                name,
-                pattern,
-                example,
-                "prefix" if pattern else hint,
-                every_row,
-                known,
-                codes,
-                sizes,
-                amounts,
-                association.clustering(lines, codes),
-            )
+            lines = label[:, known]
+            if amounts is not None:
+                lines = association.detrended(lines, amounts[None])
+            alike = association.clustering(lines, codes)
+            suggests = "prefix" if pattern else hint
+            yield Key(name, pattern, example, suggests, every_row, known, codes, sizes, amounts, alike)

@@ -12,6 +12,8 @@ from unfooled.records.base import Status
 
 @dataclass(frozen=True)
 class Finding:
+    """What one scan saw, before `run_scans` adds the remedy and any acknowledgement."""
+
     status: Status
     summary: str
     column: str | None = None

@@ -11,6 +11,7 @@ from unfooled.data.profile import FEW_LEVELS
 from unfooled.records.base import Gate, Status
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.ranks import midranks
 
 GATE: Gate = "correctness"
 Seen = Iterator[tuple[int, Status, str]]
@@ -39,22 +40,22 @@ def _bands(table: Scanned, found: Ints) -> Seen:
     codes, steps = table.columns.codes[found][:, order], np.diff(table.y[order])
     changes = codes[:, 1:] != codes[:, :-1]
     touching = (changes * steps).max(axis=1, initial=0) <= 0.25 * table.y.std()
-    varied = len(order) - association.level_counts(codes).max(axis=1) >= max(
-        10 / table.weight, 0.1 * len(order)
-    )
+    outside_commonest = len(order) - association.level_counts(codes).max(axis=1)
+    varied = outside_commonest >= max(10 / table.weight, 0.1 * len(order))
     for at in found[(changes.sum(axis=1) < table.columns.levels[found]) & touching & varied]:
         yield at, "fail", "cuts the target into ranges"
 
 
 def _weakest_pair(values: Floats, classes: Ints) -> float:
     """The lowest AUC between classes that are next to each other on this feature."""
-    parts = [np.sort(values[(classes == code) & ~np.isnan(values)]) for code in range(classes.max() + 1)]
+    parts = [values[(classes == code) & ~np.isnan(values)] for code in range(classes.max() + 1)]
     if min(map(len, parts)) == 0:
         return 0.5
-    return min(
-        float((low.searchsorted(high, "left") + low.searchsorted(high, "right")).mean() / (2 * len(low)))
-        for low, high in pairwise(sorted(parts, key=np.median))
-    )
+    aucs = []
+    for low, high in pairwise(sorted(parts, key=np.median)):
+        ranks = midranks(np.concatenate([low, high])[None])
+        aucs.append(association.class_aucs(ranks, np.repeat([0, 1], [len(low), len(high)]))[0, 1])
+    return float(min(aucs))
 
 
 def _separating(table: Scanned, found: Ints) -> Seen:
@@ -65,11 +66,8 @@ def _separating(table: Scanned, found: Ints) -> Seen:
     best = association.class_aucs(columns.ranks[found], table.strata).max(axis=1)
     for at in found[(best >= 0.95) & (smallest >= 10)]:
         if (auc := _weakest_pair(columns.values[at], table.strata)) >= 0.95:
-            yield (
-                at,
-                "fail" if decisive and auc >= 0.999 else "warn",
-                f"alone parts the classes (AUC {auc:.3f})",
-            )
+            status: Status = "fail" if decisive and auc >= 0.999 else "warn"
+            yield at, status, f"alone parts the classes (AUC {auc:.3f})"
 
 
 def _correlated(table: Scanned, found: Ints) -> Seen:
@@ -77,12 +75,8 @@ def _correlated(table: Scanned, found: Ints) -> Seen:
     rhos = np.abs(association.correlations(table.columns.ranks[found], target))
     units = table.columns.known[found] * table.weight
     for at in np.flatnonzero((rhos >= 0.9) & (units >= 20)):
-        fails = rhos[at] >= (0.99 if units[at] >= 50 else 0.9999)
-        yield (
-            found[at],
-            "fail" if fails else "warn",
-            f"alone follows the target (rank correlation {rhos[at]:.3f})",
-        )
+        status: Status = "fail" if rhos[at] >= (0.99 if units[at] >= 50 else 0.9999) else "warn"
+        yield found[at], status, f"alone follows the target (rank correlation {rhos[at]:.3f})"
 
 
 def scan(table: Scanned) -> list[Finding]:
@@ -91,24 +85,17 @@ def scan(table: Scanned) -> list[Finding]:
     discrete = np.flatnonzero((columns.levels > 1) & (columns.levels <= most) & (columns.kinds != "M"))
     numeric = np.flatnonzero((columns.kinds == "f") & (columns.known >= rows / 2) & ~columns.index)
     seen = [*_discrete(table, discrete)]
-    seen += (
-        _separating(table, numeric)
-        if table.classes
-        else [*_bands(table, discrete), *_correlated(table, numeric)]
-    )
+    if table.classes:
+        seen += _separating(table, numeric)
+    else:
+        seen += [*_bands(table, discrete), *_correlated(table, numeric)]
     failed = {columns.names[at]: text for at, status, text in reversed(seen) if status == "fail"}
     strong = {columns.names[at]: text for at, _, text in seen if columns.names[at] not in failed}
     advice = "If it is derived from the target, or unknown when a prediction is needed"
-    findings = [
-        Finding(
-            "fail",
-            f"{literal(name)} {text}. It may be the target under another name.",
-            name,
-            advice,
-            exclude=True,
-        )
-        for name, text in reversed(failed.items())
-    ]
+    findings = []
+    for name, text in reversed(failed.items()):
+        summary = f"{literal(name)} {text}. It may be the target under another name."
+        findings.append(Finding("fail", summary, name, advice, exclude=True))
     if strong:
         name, text = next(iter(strong.items()))
         more = f", and {len(strong) - 1} more features come close on their own" if len(strong) > 1 else ""

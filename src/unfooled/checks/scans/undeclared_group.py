@@ -66,13 +66,12 @@ def scan(table: Scanned) -> list[Finding]:
             continue
         if key.column in findings and (findings[key.column].status == "fail" or status == "warn"):
             continue
-        label = (
-            "the label is no more alike within one than chance allows"
-            if key.label.p_value >= 0.001
-            else "the label never changes within one"
-            if key.label.icc > 0.9999
-            else f"the label is alike within one (intraclass correlation {key.label.icc:.2f})"
-        )
+        if key.label.p_value >= 0.001:
+            label = "the label is no more alike within one than chance allows"
+        elif key.label.icc > 0.9999:
+            label = "the label never changes within one"
+        else:
+            label = f"the label is alike within one (intraclass correlation {key.label.icc:.2f})"
         lead = "Rows look like repeated measures." if status == "fail" else "Rows may be repeated measures."
         summary = f"{lead} {key.description}, and {label}. A model could score by recognising which it is."
         gaps = ", fill in the missing ones" if key.every_row.min() < 0 else ""

@@ -31,16 +31,8 @@ def _findings(table: Scanned, name: str, times: Floats, date: bool) -> list[Find
     # Declared groups decide the split, so declaring time as well would not change it.
     fails = (order.noticeable if date else order.strong) and table.unit_kind != "group"
     advice = "If the claim is about later rows"
-    return [
-        Finding(
-            "fail" if fails else "warn",
-            summary,
-            name,
-            advice,
-            f"time: {scalar(name)}",
-            causes=("undeclared_group",),
-        )
-    ]
+    line = f"time: {scalar(name)}"
+    return [Finding("fail" if fails else "warn", summary, name, advice, line, causes=("undeclared_group",))]
 
 
 def scan(table: Scanned) -> list[Finding]:
@@ -51,8 +43,7 @@ def scan(table: Scanned) -> list[Finding]:
         dates = (columns.kinds == "M") & (columns.levels > 1)
         clocks = columns.named(TIME_NAME, (columns.kinds == "f") & (columns.levels > FEW_LEVELS))
         usable = (dates | clocks) & ~columns.named(BIRTH, dates | clocks)
-        for at in sorted(np.flatnonzero(usable), key=lambda at: (not dates[at], -columns.levels[at]))[
-            :MOST_COLUMNS
-        ]:
+        finest_first = sorted(np.flatnonzero(usable), key=lambda at: (not dates[at], -columns.levels[at]))
+        for at in finest_first[:MOST_COLUMNS]:
             findings += _findings(table, columns.names[at], columns.values[at, table.rows], dates[at])
     return by_urgency(findings, "No column looks like an undeclared time.")
