@@ -136,6 +136,10 @@ def test_a_row_of_words_among_the_data_is_named_as_a_row(read, row):
         read(PLAIN.replace("\nc,", f"\n{row}\nc,"))
 
 
+def test_a_row_that_only_resembles_the_units_is_kept(read):
+    assert len(read("x,z\n-,-\n1,2\n-,-\n3,4\n5,6\n7,8\n").frame) == 5
+
+
 def test_a_failed_first_run_is_no_description(read):
     with pytest.raises(UserError, match="line 2"):
         read("model,auc,loss\nm,failed,timed out\n" + "m,.8,.3\n" * 5)

@@ -138,7 +138,7 @@ def test_dates_from_stata_and_sas(column, case, spelling, clock):
 
 def test_time_zones_become_utc(column):
     cells = ["2024-01-01T12:00:00Z", "2024-01-01 17:30:00+05:30", "2024-01-01T07:00:00.000-0500"]
-    assert column(cells) == [pd.Timestamp("2024-01-01 12:00")] * 3
+    assert column([*cells, "2024-01-01 14:00:00+02"]) == [pd.Timestamp("2024-01-01 12:00")] * 4
 
 
 def test_day_or_month_first_is_never_guessed(column):

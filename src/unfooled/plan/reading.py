@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from charset_normalizer import from_bytes
 
 from unfooled import limits
 from unfooled.errors import UserError
+from unfooled.plan.encoding import find_encoding
 from unfooled.plan.values import Bare
 
 Place = tuple[str | int, ...]
@@ -16,6 +16,8 @@ Place = tuple[str | int, ...]
 
 @dataclass
 class Document:
+    """A plan as typed: its values, and the line on which each stands."""
+
     path: Path
     values: dict[str, Any] = field(default_factory=dict)
     lines: dict[Place, int] = field(default_factory=dict)
@@ -57,9 +59,10 @@ def read_document(path: Path) -> Document:
         raise UserError(f"{path}: there is no such plan. Run from the study's folder, or see `unfooled new`.")
     if path.stat().st_size > limits.PLAN_BYTES:
         raise UserError(f"{path}: a plan is limited to {limits.PLAN_BYTES:,} bytes. List columns by pattern.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    content = path.read_bytes()
     try:
-        node = yaml.compose(str(text or "").replace("\t", "  ").replace("\xa0", " "), yaml.SafeLoader)
+        text = content.decode(find_encoding(content) or "utf_8")
+        node = yaml.compose(text.replace("\t", "  ").replace("\xa0", " "), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
         raise UserError(

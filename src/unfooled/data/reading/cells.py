@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, time
 from enum import IntEnum
 from typing import Self
@@ -25,13 +25,14 @@ MISSING = frozenset(
 """Missing in any column."""
 NO_NUMBER = "(?i:none|null|nil|missing|n[.]?/?a[.]?|[-+]?(nan|inf|infinity)|-+|[`'*_\u2013\u2014])"
 """Missing among numbers, dates or booleans, but a value among words."""
-_NO_NUMBER = re.compile(NO_NUMBER)
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?%?")
 _SPACES = " \t\r\n\0\x1a"
 _ODD_SPACES = str.maketrans("\0\x1a\xa0\u202f\u2009", " " * 5, "\ufeff\u200b")
 
 
 class Kind(IntEnum):
+    """What a cell holds. Every kind from `WHOLE` on is a number."""
+
     MISSING = 0
     STATED = 1
     """A mark that was written as text. It becomes one of its two neighbours once its column is known."""
@@ -46,12 +47,12 @@ class Kind(IntEnum):
     COMMA_OR_THOUSANDS = 8
 
 
-_PLAIN = r"[-+]?(\d+\{0}?\d*|\{0}\d+)([eE][-+]?\d+)?"
+_PLAIN = "[-+\u2212]?" + r"(\d+\{0}?\d*|\{0}\d+)([eE][-+]?\d+)?"
 
 
 def _grouped(decimal: str, separators: str) -> str:
     groups = "|".join(rf"([{separator}]\d{{3}})+" for separator in separators)
-    return rf"[-+]?[1-9]\d{{0,2}}({groups})(\{decimal}\d*)?"
+    return "[-+\u2212]?" + rf"[1-9]\d{{0,2}}({groups})(\{decimal}\d*)?"
 
 
 _SPELLINGS = (
@@ -82,7 +83,7 @@ def is_number(text: str) -> bool:
 
 def is_mark(text: str) -> bool:
     """Whether a cell would be missing in a column of numbers."""
-    return text in MISSING or _NO_NUMBER.fullmatch(text) is not None
+    return text in MISSING or re.fullmatch(NO_NUMBER, text) is not None
 
 
 def _matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
@@ -103,7 +104,7 @@ def parse(texts: pa.Array, missing: Iterable[str] = ()) -> tuple[NDArray[np.floa
     kinds = np.full(len(texts), Kind.WORD, dtype=np.uint8)
     rest, where = texts, np.arange(len(texts))
     for pattern, decimal, thousands in _SPELLINGS:
-        hit = _matches(rest, pattern.replace("[-+]", "[-+\u2212]", 1))
+        hit = _matches(rest, pattern)
         if not hit.any():
             continue
         found = rest if hit.all() else rest.filter(hit)
@@ -141,8 +142,9 @@ def _evidence(found: pa.Array, decimal: str, thousands: str) -> NDArray[np.uint8
         return np.where(_matches(found, r"[^.,]*"), Kind.WHOLE, sure).astype(np.uint8)
     position = pc.find_substring(found, decimal).to_numpy()
     kinds = np.where(position < 0, Kind.WHOLE, sure).astype(np.uint8)
-    three = (position > 0) & (pc.binary_length(found).to_numpy() - position == 4)
-    kinds[np.flatnonzero(three)[_matches(found.filter(three), r"\D?[1-9]\d{0,2}\D\d{3}")]] = unsure
+    three_decimals = (position > 0) & (pc.binary_length(found).to_numpy() - position == 4)
+    doubtful = _matches(found.filter(three_decimals), r"\D?[1-9]\d{0,2}\D\d{3}")
+    kinds[np.flatnonzero(three_decimals)[doubtful]] = unsure
     return kinds
 
 
@@ -153,6 +155,8 @@ class Cells:
     batches: list[pa.Array]
     numbers: NDArray[np.float64]
     kinds: NDArray[np.uint8]
+    lines: NDArray[np.int64]
+    """Each row's line, or row, in the file."""
     stored: NDArray[np.intp]
     """Each row's place in the batches."""
     spelled_out: NDArray[np.intp]
@@ -168,22 +172,40 @@ class Cells:
             span = slice(start, start + len(batch))
             numbers[span], kinds[span] = _parse_batch(batch, missing)
             start = span.stop
-        shape = (size // width, width)
-        return cls(
-            batches, numbers.reshape(shape), kinds.reshape(shape), np.arange(shape[0]), np.arange(width)
-        )
+        rows = np.arange(size // width)
+        shape = (len(rows), width)
+        return cls(batches, numbers.reshape(shape), kinds.reshape(shape), rows + 1, rows, np.arange(width))
 
     def only(self, rows: slice | NDArray[np.bool_]) -> Self:
-        return replace(self, numbers=self.numbers[rows], kinds=self.kinds[rows], stored=self.stored[rows])
+        return type(self)(
+            self.batches,
+            self.numbers[rows],
+            self.kinds[rows],
+            self.lines[rows],
+            self.stored[rows],
+            self.spelled_out,
+        )
+
+    def count(self, kind: Kind) -> NDArray[np.intp]:
+        """How many cells of each column are of this kind."""
+        return (self.kinds == np.uint8(kind)).sum(axis=0)
+
+    def numeric(self) -> NDArray[np.bool_]:
+        """The columns with more numbers than words."""
+        return (self.kinds >= np.uint8(Kind.WHOLE)).sum(axis=0) > self.count(Kind.WORD)
+
+    def blank(self, where: NDArray[np.bool_], kind: Kind) -> None:
+        """Take the numbers out of some cells."""
+        self.numbers[where] = np.nan
+        self.kinds[where] = kind
 
     def text(self, columns: Sequence[int]) -> list[pa.Array]:
         if not columns:
             return []
-        width, wanted = len(self.spelled_out), np.searchsorted(self.spelled_out, columns)
-        picked = pa.concat_arrays(
-            [
-                batch.take((np.arange(0, len(batch), width)[:, None] + wanted).ravel())
-                for batch in self.batches
-            ]
-        )
+        wanted = np.searchsorted(self.spelled_out, columns)
+        parts = []
+        for batch in self.batches:
+            row_starts = np.arange(0, len(batch), len(self.spelled_out))
+            parts.append(batch.take(np.add.outer(row_starts, wanted).ravel()))
+        picked = pa.concat_arrays(parts)
         return [picked.take(self.stored * len(wanted) + place) for place in range(len(wanted))]

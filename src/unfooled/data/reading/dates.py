@@ -8,22 +8,32 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from unfooled.data.reading.cells import is_mark
 from unfooled.errors import UserError
 from unfooled.plan.table import ReadOptions
 
-_TIME = (
-    r"(?:(?:[T:]|,? +)(\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
-)
 _NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_MONTHS = {name: month for month, name in enumerate(re.findall("[a-z]{3}", _NAME), 1)}
-_FLAGS = re.I | re.A
-YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?|{_NAME})[-/.](\d\d?){_TIME}", _FLAGS)
-YEAR_LAST = re.compile(
-    rf"(\d\d?|{_NAME})(?:[-/.]|\.? )(\d\d?|{_NAME})(?:[-/.]|[.,]? )(\d{{4}}|\d\d){_TIME}", _FLAGS
+_PART = rf"(?:\d\d?|{_NAME})"
+_DAYS = (
+    rf"\d{{4}}[-/.]{_PART}[-/.]\d\d?",
+    rf"{_PART}(?:[-/.]|\.? ){_PART}(?:[-/.]|[.,]? )(?:\d{{4}}|\d\d)",
+    rf"\d\d?{_NAME}\d{{4}}|\d\d{_NAME}\d\d",  # Stata and SAS
 )
-UNSPACED = re.compile(rf"(\d\d|\d(?=\D+\d{{4}}))({_NAME})(\d{{4}}|\d\d){_TIME}", _FLAGS)
-"""As Stata and SAS write dates: `01jan2020`."""
-MONTH_ONLY = re.compile(rf"(\d{{4}})[-/](\d\d)|(\d\d?|{_NAME})[-/ ](\d{{4}})", _FLAGS)
+_TIME = r"(\d\d?[:.]\d\d(?:[:.][0-5]\d(?:[.,]\d+)?)? ?(?:[AP]M)?) ?(?:Z|UTC|GMT|([-+]\d\d(?::?\d\d)?))?"
+MOMENT = re.compile(rf"({'|'.join(_DAYS)})(?:(?:[T:]|,? +){_TIME})?", re.I | re.A)
+"""The day, the time and the offset from UTC."""
+MONTH = re.compile(rf"\d{{4}}[-/]\d\d|{_PART}[-/ ]\d{{4}}", re.I | re.A)
+# Formats for the fields of a day or a time, once single spaces part them.
+DAY_FIRST = ["%d %m %Y", "%d %m %y"]
+MONTH_FIRST = ["%m %d %Y", "%m %d %y"]
+EVIDENT = ["%Y %m %d", "%Y %b %d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%Y %m", "%m %Y", "%b %Y"]
+TIMES = [
+    f"{hour} %M{rest}{half}"
+    for hour, half in (("%H", ""), ("%I", " %p"), ("%H", " %p"))
+    for rest in ("", " %S", " %S %f")
+]
+NO_DAY = np.datetime64("1900-01-01")
+"""The day that pandas gives to a time alone."""
 CLOCK = re.compile(r"([01]?\d|2[0-3])[:.]([0-5]\d)[:.]([0-5]\d)|([01]\d|2[0-3]):([0-5]\d)", re.A)
 
 Moments = NDArray[np.datetime64]
@@ -34,47 +44,50 @@ class AmbiguousDate(Exception):
 
 
 def is_date(text: str) -> bool:
-    return bool(YEAR_FIRST.fullmatch(text) or YEAR_LAST.fullmatch(text) or UNSPACED.fullmatch(text))
+    return MOMENT.fullmatch(text) is not None
 
 
-def _iso(text: str, day_first: bool) -> str | None:
-    if match := YEAR_FIRST.fullmatch(text):
-        year, month, day, clock, half, zone = match.groups()
-    elif match := YEAR_LAST.fullmatch(text) or UNSPACED.fullmatch(text):
-        month, day, year, clock, half, zone = match.groups()
-        if day.isalpha() or (day_first and month.isdigit()):
-            month, day = day, month
-        if len(year) == 2:
-            year = ("19" if year >= "69" else "20") + year
-    elif match := MONTH_ONLY.fullmatch(text):
-        year, month, day, clock, half, zone = match[1] or match[4], match[2] or match[3], "1", "", "", ""
-    else:
-        return None
-    hour, minute, second = [*re.split("[:.]", clock or "0:00", maxsplit=2), "00"][:3]
-    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
-    offset = zone if zone and zone[0] in "+-" else "Z"
-    month = _MONTHS.get(month[:3].lower(), month)
-    return f"{year}-{month:0>2}-{day:0>2}T{hours:02}:{minute}:{second.replace(',', '.')[:9]}{offset}"
+def _parts(text: str) -> tuple[str, str, str]:
+    """The day, the time and the offset as `+0530`. The day is empty if the text is no date."""
+    if match := MOMENT.fullmatch(text):
+        return match[1], match[2] or "0:00", (match[3] or "+").replace(":", "").ljust(5, "0")
+    return text if MONTH.fullmatch(text) else "", "0:00", "+0000"
 
 
-def _moments(texts: Sequence[str], day_first: bool) -> Moments:
-    spellings = pd.Series([_iso(text, day_first) for text in texts], dtype=object)
-    parsed = pd.to_datetime(spellings, format="ISO8601", utc=True, errors="coerce")
-    return parsed.dt.tz_localize(None).to_numpy(dtype="datetime64[us]")
+def _fields(texts: pd.Series) -> pd.Series:
+    """`5. March 2021` as `5 Mar 2021`, and a fraction of a second to six digits."""
+    shortened = texts.str.replace(r"([A-Za-z]{2,3})[A-Za-z]*|(\d{1,6})\d*", r"\1\2 ", regex=True)
+    return shortened.str.replace(r"\W+", " ", regex=True).str.strip()
+
+
+def _parsed(texts: pd.Series, formats: list[str]) -> Moments:
+    """Each text by the first format that fits it, in UTC; NaT if none does."""
+    codes, distinct = pd.factorize(texts)
+    moments = np.full(len(distinct), "NaT", dtype="datetime64[us]")
+    for spelling in formats:
+        rest = np.isnat(moments)
+        if rest.any():
+            found = pd.to_datetime(distinct[rest], format=spelling, errors="coerce", utc=True)
+            moments[rest] = found.tz_localize(None)
+    return moments[codes]
 
 
 def parse_dates(texts: Sequence[str], day_first: bool | None) -> tuple[Moments, bool | None]:
     """The moments in UTC, NaT where unreadable, and whether the day came first if that was a guess."""
-    numbered = (
-        match and match[1].isdigit() and match[2].isdigit() for match in map(YEAR_LAST.fullmatch, texts)
-    )
-    if day_first is not None or not any(numbered):
-        return _moments(texts, bool(day_first)), None
-    by_day, by_month = _moments(texts, True), _moments(texts, False)
-    failures = np.isnat(by_day).sum(), np.isnat(by_month).sum()
-    if failures == (0, 0) and (by_day != by_month).any():
-        raise AmbiguousDate(int(np.argmax(by_day != by_month)))
-    return (by_day, True) if failures[0] <= failures[1] else (by_month, False)
+    parts = pd.DataFrame(list(map(_parts, texts)), columns=["day", "time", "offset"], dtype="str")
+    days = _fields(parts["day"])
+    clocks = _fields(parts["time"]).str.replace(r"^0?0( .*[Mm])$", r"12\1", regex=True)  # as in `0:30 PM`
+    time = _parsed(clocks, TIMES) - NO_DAY
+    to_utc = _parsed(parts["offset"], ["%z"]) - NO_DAY
+    by_day = _parsed(days, EVIDENT + DAY_FIRST) + time + to_utc
+    by_month = _parsed(days, EVIDENT + MONTH_FIRST) + time + to_utc
+    if day_first is not None or not days.str.fullmatch(r"\d\d? \d+ \d+").any():
+        return by_day if day_first else by_month, None
+    day_fits, month_fits = ~np.isnat(by_day), ~np.isnat(by_month)
+    differs = day_fits & (by_day != by_month)
+    if differs.any() and all(is_mark(texts[at]) for at in np.flatnonzero(~(day_fits & month_fits)).tolist()):
+        raise AmbiguousDate(int(np.argmax(differs)))
+    return (by_day, True) if day_fits.sum() >= month_fits.sum() else (by_month, False)
 
 
 def clock_times(texts: Sequence[str]) -> list[str] | None:

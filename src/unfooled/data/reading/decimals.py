@@ -8,50 +8,55 @@ from unfooled.data.reading.table import Reading, quoted
 from unfooled.errors import listing
 
 
-def settle_decimals(cells: Cells, names: dict[int, str], lines: NDArray[np.int64], reading: Reading) -> None:
+def settle_decimals(cells: Cells, names: dict[int, str], reading: Reading) -> None:
     """Correct `cells` in place. A column's own numbers decide; failing that, those of the others."""
-    kinds, expected = cells.kinds, reading.expected
-    points, commas, point_or, comma_or, words = (
-        (kinds == np.uint8(kind)).sum(axis=0)
-        for kind in (Kind.POINT, Kind.COMMA, Kind.POINT_OR_THOUSANDS, Kind.COMMA_OR_THOUSANDS, Kind.WORD)
-    )
-    numeric = np.zeros(len(words), dtype=bool)
-    numeric[[place for place, name in names.items() if not expected.wants_text(name)]] = True
-    numeric &= (kinds >= Kind.WHOLE).sum(axis=0) > words
+    points, commas = cells.count(Kind.POINT), cells.count(Kind.COMMA)
+    doubtful_points = cells.count(Kind.POINT_OR_THOUSANDS) > 0
+    doubtful_commas = cells.count(Kind.COMMA_OR_THOUSANDS) > 0
+    any_comma = (commas > 0) | doubtful_commas
+    may_be_comma = any_comma | (not reading.typed)
+    numeric = cells.numeric()
+    numeric &= [at in names and not reading.expected.wants_text(names[at]) for at in range(len(numeric))]
+
     asked = reading.options.decimal or {",": ".", ".": ","}.get(reading.options.thousands or "")
-    seen = {mark for mark, counts in ((".", points), (",", commas)) if counts[numeric].any()}
-    usual = asked or (seen.pop() if len(seen) == 1 else None)
-    undecided = points + commas == 0
-    stored_points = reading.typed & (commas + comma_or == 0)
     if asked:
-        comma = (asked == ",") & ~stored_points
+        comma = may_be_comma & (asked == ",")
     else:
-        follows = (usual == ",") & ~stored_points & ((comma_or > 0) | (reading.delimiter != ","))
+        undecided = points + commas == 0
+        seen_point, seen_comma = points[numeric].any(), commas[numeric].any()
+        if seen_point == seen_comma:
+            _refuse_doubtful_commas(cells, numeric & undecided & doubtful_commas, names, reading)
+        follows = (seen_comma and not seen_point) & may_be_comma
+        follows &= doubtful_commas | (reading.delimiter != ",")
         comma = np.where(undecided, follows, commas > points)
-    unclear = numeric & undecided & (comma_or > 0) & (usual is None)
-    for place in map(int, np.flatnonzero(unclear)):
-        if not expected.ignores(names[place]):
-            row = int(np.argmax(kinds[:, place] == Kind.COMMA_OR_THOUSANDS))
+        for columns, guess in (
+            (comma & any_comma, "A comma marks decimals"),
+            (comma & doubtful_points, "A point marks thousands"),
+            (~comma & doubtful_commas, "A comma marks thousands"),
+        ):
+            if found := [names[at] for at in np.flatnonzero(columns & numeric).tolist()]:
+                reading.note(f"{guess} in {listing(found, 3)}", "read.decimal")
+    _regroup(cells, comma & ((points > 0) | doubtful_points), Kind.POINT_OR_THOUSANDS, Kind.POINT)
+    _regroup(cells, ~comma & any_comma, Kind.COMMA_OR_THOUSANDS, Kind.COMMA)
+
+
+def _refuse_doubtful_commas(
+    cells: Cells, columns: NDArray[np.bool_], names: dict[int, str], reading: Reading
+) -> None:
+    for place in np.flatnonzero(columns).tolist():
+        if not reading.expected.ignores(names[place]):
+            row = int(np.argmax(cells.kinds[:, place] == Kind.COMMA_OR_THOUSANDS))
             cell = quoted(cells.text([place])[0][row].as_py())
             raise reading.error(
                 f"the comma in {cell}, under `{names[place]}`, may mark decimals or thousands. "
                 f'Set {reading.key("read.decimal")} to `","` for decimals, or to `"."` for thousands.',
-                lines[row],
+                cells.lines[row],
             )
-    for columns, foreign, grouped in (
-        (comma & (points + point_or > 0), Kind.POINT, Kind.POINT_OR_THOUSANDS),
-        (~comma & (commas + comma_or > 0), Kind.COMMA, Kind.COMMA_OR_THOUSANDS),
-    ):
-        if columns.any():
-            thousands, wrong = (kinds == grouped) & columns, (kinds == foreign) & columns
-            cells.numbers[thousands] = np.rint(cells.numbers[thousands] * 1000)
-            cells.numbers[wrong], kinds[wrong] = np.nan, Kind.WORD
-    for columns, guess in (
-        (comma & (commas + comma_or > 0), "A comma marks decimals"),
-        (comma & (point_or > 0), "A point marks thousands"),
-        (~comma & (comma_or > 0), "A comma marks thousands"),
-    ):
-        if not asked and (found := [names[int(place)] for place in np.flatnonzero(columns & numeric)]):
-            reading.notes.append(
-                f"{guess} in {listing(found, 3)}; {reading.key('read.decimal')} overrides this."
-            )
+
+
+def _regroup(cells: Cells, columns: NDArray[np.bool_], grouped: Kind, foreign: Kind) -> None:
+    """In these columns a mark groups thousands, so a number that has it for decimals is a word."""
+    if columns.any():
+        thousands = (cells.kinds == grouped) & columns
+        cells.numbers[thousands] = np.rint(cells.numbers[thousands] * 1000)
+        cells.blank((cells.kinds == foreign) & columns, Kind.WORD)

@@ -9,14 +9,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Literal
 
-from charset_normalizer import from_bytes
-
 from unfooled import limits
 from unfooled.data.reading.marks import WORD_MARKS
 from unfooled.data.reading.table import Reading, Row
 from unfooled.errors import UserError
+from unfooled.plan.encoding import USUAL, find_encoding
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 SPELLED = {"\\t": "\t", "tab": "\t", "space": " "}
 ONE_COLUMN = "\x1f"
@@ -31,22 +29,16 @@ def decoded(stream: IO[bytes], reading: Reading) -> io.TextIOWrapper:
     remedy = f"Save it as CSV in UTF-8, Excel or Parquet, or correct {reading.key('read.encoding')}."
     stream.seek(0)
     try:
-        choices = [codecs.lookup(asked).name.removesuffix("-sig")] if asked else ENCODINGS
+        choices = [codecs.lookup(asked).name.removesuffix("-sig")] if asked else USUAL
     except (LookupError, ValueError):
         raise reading.error(f"`{asked}` is not an encoding. {remedy}") from None
-    # Judging how "messy" each decoding looks mistakes UTF-8 among numbers for Windows text. With one
-    # character to judge, the first encoding that decodes the whole file wins.
-    match = from_bytes(
-        stream.read(), steps=1, chunk_size=1, threshold=100, cp_isolation=choices, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    encoding = find_encoding(stream.read(), choices)
+    if encoding is None:
         raise reading.error(f"this is not text in {f'`{asked}`' if asked else 'a usual encoding'}. {remedy}")
-    if not asked and match.encoding != "utf_8":
-        reading.notes.append(
-            f"The text was decoded as `{match.encoding}`; {reading.key('read.encoding')} overrides this."
-        )
+    if not asked and encoding != "utf_8_sig":
+        reading.note(f"The text was decoded as `{encoding}`", "read.encoding")
     stream.seek(0)
-    return io.TextIOWrapper(stream, "utf-8-sig" if match.encoding == "utf_8" else match.encoding)
+    return io.TextIOWrapper(stream, encoding)
 
 
 def delimited_rows(text: IO[str], reading: Reading) -> Iterator[Row]:
@@ -92,12 +84,13 @@ def _sample(lines: Iterator[str]) -> list[str]:
 
 def _split(source: Iterable[str], delimiter: str, reading: Reading, line: int = 0) -> Iterator[Row]:
     lines = iter(source)
+    separator = None if delimiter == " " else delimiter
     for text in lines:
         line += 1
         if delimiter == " ":
             text = text.strip() + "\n"
         if '"' not in text:
-            yield Row(line, text.rstrip("\n").split(delimiter.strip(" ") or None, limits.COLUMNS + 1))
+            yield Row(line, text.rstrip("\n").split(separator, limits.COLUMNS + 1))
             continue
         try:
             row, length = _quoted_row(text, lines, delimiter, line)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -30,30 +29,25 @@ STATISTICS: dict[str, Callable[[NDArray[np.float64]], Any]] = {
 FOOTNOTE = re.compile(r"[#*\u2020]|```|(notes?|sources?)\b\s*:|\(\d+ rows?", re.I)
 
 
-def footer_length(tail: Sequence[Row], cells: Cells, lines: NDArray[np.int64], reading: Reading) -> int:
+def footer_length(tail: Sequence[Row], cells: Cells, reading: Reading) -> int:
     """How many of the last rows are not data. `tail` holds their text."""
     if reading.options.skip_footer is not None:
-        return min(reading.options.skip_footer, len(lines))
-
-    numeric = (cells.kinds >= Kind.WHOLE).sum(axis=0) > (cells.kinds == Kind.WORD).sum(axis=0)
-    steps = np.diff(lines)
-    gaps = lines[1:][steps > np.median(steps)] if len(steps) else lines[:0]
-    upwards = ([cleaned(cell) for cell in row.cells] for row in list(tail)[:0:-1])
-    rows = list(takewhile(lambda row: _statistic(row) or _is_footnote(row, numeric, apart=True), upwards))[
-        ::-1
-    ]
-    length = len(rows)
-    while length and not _starts_footer(
-        rows[-length:], cells, numeric, lines[-length] in gaps, lines, reading
-    ):
-        length -= 1
-    if length:
-        labels = ", ".join(quoted(next(filter(None, row), "")) for row in rows[-length:][:6])
-        reading.notes.append(
-            f"The foot of the table, from {reading.place(lines[-length])} on, was skipped as summaries or "
-            f"notes ({labels}); {reading.key('read.skip_footer')} overrides this."
-        )
-    return length
+        return min(reading.options.skip_footer, len(cells.lines))
+    numeric = cells.numeric()
+    block: list[list[str]] = []
+    for row in reversed(list(tail)[1:]):
+        texts = [cleaned(cell) for cell in row.cells]
+        if not _statistic(texts) and not _is_footnote(texts, numeric, apart=True):
+            break
+        block.insert(0, texts)
+    while block and not _starts_footer(block, cells, numeric, reading):
+        del block[0]
+    if block:
+        start = reading.place(cells.lines[-len(block)])
+        labels = ", ".join(quoted(next(filter(None, row), "")) for row in block[:6])
+        guess = f"The foot of the table, from {start} on, was skipped as summaries or notes ({labels})"
+        reading.note(guess, "read.skip_footer")
+    return len(block)
 
 
 def _words(row: list[str]) -> list[int]:
@@ -84,15 +78,13 @@ def _is_footnote(row: list[str], numeric: NDArray[np.bool_], *, apart: bool) -> 
 
 
 def _starts_footer(
-    block: list[list[str]],
-    cells: Cells,
-    numeric: NDArray[np.bool_],
-    apart: bool,
-    lines: NDArray[np.int64],
-    reading: Reading,
+    block: list[list[str]], cells: Cells, numeric: NDArray[np.bool_], reading: Reading
 ) -> bool:
     """Whether the first row of a block is no data. A model may be called `mean`, or a patient `Max`."""
-    row, above = block[0], len(lines) - len(block)
+    row = block[0]
+    above = len(cells.lines) - len(block)
+    steps = np.diff(cells.lines)
+    apart = bool(steps[above - 1] > np.median(steps))
     if _statistic(row) is None:
         return _is_footnote(row, numeric, apart=apart)
     column = _words(row)[0]
@@ -111,7 +103,7 @@ def _starts_footer(
     raise reading.error(
         f"{quoted(row[column])} may be a summary or a row of data. Set {reading.key('read.skip_footer')} "
         f"to {len(block)} to skip from here on, or to 0 to keep every row.",
-        lines[above],
+        cells.lines[above],
     )
 
 

@@ -69,13 +69,9 @@ def _tidy(frame: pd.DataFrame, reading: Reading) -> Table:
         raise reading.error("the table has no rows or no columns.")
     frame, headings = _with_index(frame)
     expected = reading.expected
-    stored = np.array(
-        [
-            dtype.kind in "iuf"
-            and not (expected.wants_text(name) or name in expected.labels or UNNAMED.fullmatch(name))
-            for name, dtype in zip(headings, frame.dtypes, strict=True)
-        ]
-    )
+    # Numbers stay as they are stored, unless their spelling matters.
+    stored = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
+    stored &= [not (expected.wants_text(name) or UNNAMED.fullmatch(name)) for name in headings]
     numbers = np.empty(frame.shape)
     _copy_numbers(frame, np.flatnonzero(stored), numbers)
     whole = np.flatnonzero(stored & [dtype.kind in "iu" for dtype in frame.dtypes])
@@ -86,12 +82,14 @@ def _tidy(frame: pd.DataFrame, reading: Reading) -> Table:
     if len(others):
         columns = [_text(frame.iloc[:, place], headings[place], reading) for place in map(int, others)]
         parsed = Cells.of(_row_major(columns), len(others), expected.missing)
-        numbers[:, others], kinds[:, others], batches = parsed.numbers, parsed.kinds, parsed.batches
+        numbers[:, others] = parsed.numbers
+        kinds[:, others] = parsed.kinds
+        batches = parsed.batches
         for place, text in zip(others, columns, strict=True):
             stated = pc.is_in(text, pa.array(WORD_MARKS, text.type))
             kinds[stated.to_numpy(zero_copy_only=False), place] = Kind.STATED
     rows = np.arange(len(frame))
-    return tidy(headings, Cells(batches, numbers, kinds, rows, others), rows + 1, reading)
+    return tidy(headings, Cells(batches, numbers, kinds, rows + 1, rows, others), reading)
 
 
 def _heading(label: object) -> str:
@@ -102,11 +100,11 @@ def _heading(label: object) -> str:
 def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Make columns of the index, unless it only numbers the rows or repeats a column."""
     headings = [_heading(label) for label in frame.columns]
-    levels = [
-        level
-        for level in map(frame.index.get_level_values, range(frame.index.nlevels))
-        if (level.dtype.kind not in "iu" if level.name is None else _heading(level.name) not in headings)
-    ]
+    levels = []
+    for level in map(frame.index.get_level_values, range(frame.index.nlevels)):
+        redundant = level.dtype.kind in "iu" if level.name is None else _heading(level.name) in headings
+        if not redundant:
+            levels.append(level)
     if not levels:
         return frame, headings
     parts = [pd.DataFrame(dict(enumerate(levels))), frame.reset_index(drop=True)]

@@ -14,6 +14,8 @@ COLUMNS_SEEN = 300
 
 @dataclass(frozen=True)
 class Header:
+    """The names of the columns, and the rows that come before the data."""
+
     names: list[str]
     titles: Sequence[Row] = ()
     """What was skipped above the names."""
@@ -84,10 +86,8 @@ def find_header(rows: list[Row], reading: Reading) -> Header:
         _note_titles(rows, start, top, reading)
     width = Counter(len(row.cells) for row in rows[start:]).most_common(1)[0][0]
     if not (_is_header(rows, start, top, reading) if options.header is None else options.header):
-        reading.notes.append(
-            f"There is no header, so the columns are called `column_1` to `column_{width}`; "
-            f"{reading.key('read.header')} overrides this."
-        )
+        guess = f"There is no header, so the columns are called `column_1` to `column_{width}`"
+        reading.note(guess, "read.header")
         return Header([f"column_{place}" for place in range(1, width + 1)], rows[:start])
     names = [cleaned(cell) for cell in rows[start].cells]
     if _lacks_row_name_heading(names, rows[start + 1 :]):
@@ -118,10 +118,8 @@ def _note_titles(rows: list[Row], start: int, top: _Top, reading: Reading) -> No
             "skipped. To use it, move it below the header."
         )
     if len(data) < start:
-        reading.notes.append(
-            f"What stands above {header} was skipped as a title, from "
-            f"{quoted(' '.join(rows[0].cells))} on; {key} overrides this."
-        )
+        title = quoted(" ".join(rows[0].cells))
+        reading.note(f"What stands above {header} was skipped as a title, from {title} on", "read.skip_rows")
 
 
 def _plan_names(rows: list[Row], place: int, reading: Reading) -> int:
@@ -134,7 +132,12 @@ def _plan_names(rows: list[Row], place: int, reading: Reading) -> int:
     )
 
 
+def _plan_has_no_header(reading: Reading) -> bool:
+    return any(re.fullmatch(r"column_\d+", name) for name in reading.expected.named)
+
+
 def _table_start(rows: list[Row], top: _Top, reading: Reading) -> int:
+    """The header's place, or else that of the first row of data."""
     coverage = [top.coverage(row) for row in top.rows]
     wide = [place for place, share in enumerate(coverage) if share > 0.5 or _is_short_header(rows, place)]
     if not wide:
@@ -158,10 +161,11 @@ def _table_start(rows: list[Row], top: _Top, reading: Reading) -> int:
 
 def _header_among_data(rows: list[Row], data: int, top: _Top, reading: Reading) -> int | None:
     """A header that sorting or pasting has pushed below the first row of data."""
-    if any(re.fullmatch(r"column_\d+", name) for name in reading.expected.named):
+    if _plan_has_no_header(reading):
         return None
-    worded = (place for place in range(data + 1, len(rows) - 1) if top.coverage(top.rows[place]) == 1)
-    for place in (place for place in worded if not top.is_data(top.rows[place])):
+    for place in range(data + 1, len(rows) - 1):
+        if top.coverage(top.rows[place]) < 1 or top.is_data(top.rows[place]):
+            continue
         if _plan_names(rows, place, reading):
             return place
         if top.is_description(place) and not (reading.options.header or _is_header(rows, data, top, reading)):
@@ -186,13 +190,14 @@ def _lacks_row_name_heading(names: list[str], body: list[Row]) -> bool:
 def _is_header(rows: list[Row], start: int, top: _Top, reading: Reading) -> bool:
     if _plan_names(rows, start, reading):
         return True
-    if any(re.fullmatch(r"column_\d+", name) for name in reading.expected.named):
+    if _plan_has_no_header(reading):
         return False
     row = top.rows[start]
     if not top.is_data(row) or any(not is_number(row[column]) for column in top.filled(row) & top.numeric):
         return True
     if top.heads_categories(start):
         return True
+    # Names that count up evenly, such as years.
     counted = [int(cell) for cell in row if re.fullmatch("[0-9]{1,9}", cell)]
     steps = {after - before for before, after in pairwise(counted)}
     return len(counted) == sum(map(is_number, row)) > 2 and len(steps) == 1 and min(steps) > 0

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -33,11 +34,11 @@ def table_under(header: Header, rows: Iterable[Row], reading: Reading) -> Table:
     np.put(cells.kinds, body.stated, Kind.STATED)
     if not body.lines:
         raise reading.error("the table has a header but no rows.")
-    lines = np.array(body.lines)
-    kept = len(lines) - footer_length(body.tail, cells, lines, reading)
-    if kept and body.ragged and body.ragged[0].line <= lines[kept - 1]:
+    cells = replace(cells, lines=np.array(body.lines))
+    kept = len(body.lines) - footer_length(body.tail, cells, reading)
+    if kept and body.ragged and body.ragged[0].line <= body.lines[kept - 1]:
         raise body.ragged_error()
-    return tidy(header.names, cells.only(slice(kept)), lines[:kept], reading)
+    return tidy(header.names, cells.only(slice(kept)), reading)
 
 
 def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
@@ -57,14 +58,15 @@ def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
 
 def _without_repeats(rows: Iterable[Row], header: Header, reading: Reading) -> Iterator[Row]:
     """Leave out comments, and the header where it recurs. Under a title, each repeat may have one too."""
-    repeats = {_bare(row) for row in header.rows}
-    starts = {repeat[0] for repeat in repeats}
+    repeats = [_bare(row) for row in header.rows]
+    due = repeats[:1]
     skipped: list[Row] = []
     titles: list[Row] = []
     for row in rows:
-        if row.cells[0].strip(PADDING) in starts and _bare(row) in repeats:
+        if any(row.cells[0].strip(PADDING) == repeat[0] and _bare(row) == repeat for repeat in due):
             skipped += [*titles, row]
             titles = []
+            due = repeats  # units recur only right under the names
         elif len(row.cells) < len(header.names) and row.cells[0].startswith("# "):
             skipped.append(row)
         elif header.titles and len(titles) < ROWS_SEEN and _is_title(row, header):
@@ -73,6 +75,7 @@ def _without_repeats(rows: Iterable[Row], header: Header, reading: Reading) -> I
             yield from titles
             yield row
             titles = []
+            due = repeats[:1]
     yield from titles
     if skipped:
         reading.notes.append(

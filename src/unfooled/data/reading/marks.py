@@ -16,12 +16,12 @@ WORD_MARKS = ("NA", "N/A", "n/a", "NULL")
 CODE = re.compile(r"(?!YES|TRUE|FALSE)[A-Z]{2,5}")
 
 
-def settle_marks(cells: Cells, headings: list[str], lines: NDArray[np.int64], reading: Reading) -> None:
+def settle_marks(cells: Cells, headings: list[str], reading: Reading) -> None:
     """Correct the kinds in place. Only a column of words can hold a mark as a value."""
     expected, asked = reading.expected, reading.options.not_missing
     gaps, stated = cells.kinds == Kind.MISSING, cells.kinds == Kind.STATED
     cells.kinds[stated] = Kind.MISSING
-    worded = (cells.kinds == Kind.WORD).sum(axis=0) > (cells.kinds >= Kind.WHOLE).sum(axis=0)
+    worded = cells.count(Kind.WORD) > (cells.kinds >= Kind.WHOLE).sum(axis=0)
     # A writer that quotes `NA` among numbers does so for every gap.
     if reading.quoting != "declared" and stated[:, ~worded & (cells.kinds >= Kind.WHOLE).any(axis=0)].any():
         stated[:] = False
@@ -50,10 +50,10 @@ def settle_marks(cells: Cells, headings: list[str], lines: NDArray[np.int64], re
                 raise reading.error(
                     f"`NA`, under `{name}`, may be a gap or a code like the other values. If it is a code, "
                     f"put {switch}. If it is a gap, list it under {reading.key('missing')}.",
-                    lines[first],
+                    cells.lines[first],
                 )
             reading.notes.append(
-                f"`{mark}` was read as missing in `{name}`, first on {reading.place(lines[first])}. "
+                f"`{mark}` was read as missing in `{name}`, first on {reading.place(cells.lines[first])}. "
                 f"If it is a value, put {switch}."
             )
     if kept:

@@ -48,6 +48,8 @@ class Expected:
 
 @dataclass(frozen=True)
 class Table:
+    """A table as read, with what the reader guessed and noticed."""
+
     frame: pd.DataFrame
     """Columns of float64, `str` or naive datetime64, indexed by the line or sheet row in the file."""
     notes: list[str]
@@ -58,6 +60,8 @@ class Table:
 
 
 class Row(NamedTuple):
+    """One record's cells as text, with the line or sheet row on which it starts."""
+
     line: int
     cells: list[str]
     stated: Sequence[int] = ()
@@ -84,6 +88,9 @@ class Reading:
 
     def key(self, name: str) -> str:
         return f"`{self.expected.section}.{name}`"
+
+    def note(self, guess: str, key: str) -> None:
+        self.notes.append(f"{guess}; {self.key(key)} overrides this.")
 
     def or_list_under(self, *keys: str) -> str:
         """The end of a remedy. Only `data` has keys that list columns."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from unfooled.data.reading.cells import EXACT, Cells, Kind, cleaned, parse
 from unfooled.data.reading.decimals import settle_decimals
@@ -22,31 +21,32 @@ TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 LONG_NUMBER = re.compile(r"\+?(-?\d+)([.,]0*)?")
 
 
-def tidy(headings: list[str], cells: Cells, lines: NDArray[np.int64], reading: Reading) -> Table:
-    settle_marks(cells, headings, lines, reading)
+def tidy(headings: list[str], cells: Cells, reading: Reading) -> Table:
+    settle_marks(cells, headings, reading)
     filled = cells.kinds != Kind.MISSING
     rows, empty = filled.any(axis=1), ~filled.any(axis=0)
     if not rows.any():
         raise reading.error("the table has no rows with values.")
     if not rows.all():
         reading.notes.append(f"Rows with nothing but missing values were skipped: {np.sum(~rows):,}.")
-        cells, lines = cells.only(rows), lines[rows]
+        cells = cells.only(rows)
     names, row_names = settle_names(headings, empty, lambda place: _is_key(cells, place), reading)
-    check_size(reading, rows=len(lines), columns=len(names))
+    check_size(reading, rows=len(cells.lines), columns=len(names))
     if row_names and row_names not in reading.expected.named:
         reading.expected = replace(reading.expected, identifiers=[*reading.expected.identifiers, row_names])
-    settle_decimals(cells, names, lines, reading)
+    settle_decimals(cells, names, reading)
     _blank_missing_numbers(cells, names, reading)
     _keep_long_numbers_apart(cells, names, reading)
-    others = _read_words(cells, names, lines, reading)
+    others = _read_words(cells, names, reading)
     plain = [place for place, name in names.items() if name not in others]
     numbers = cells.numbers if len(plain) == len(headings) else cells.numbers[:, plain]
     plain_names = [names[place] for place in plain]
-    if marked := [plain_names[i] for i in np.flatnonzero((cells.kinds == Kind.NO_NUMBER).any(axis=0)[plain])]:
+    marks = cells.count(Kind.NO_NUMBER)
+    if marked := [names[place] for place in plain if marks[place]]:
         reading.notes.append(
             f"Marks such as `None`, `-` or `inf` were read as missing in {listing(marked, 3)}."
         )
-    index = pd.Index(lines)
+    index = pd.Index(cells.lines)
     parts = [
         pd.DataFrame(numbers, index=index, columns=plain_names, copy=False),
         pd.DataFrame({name: _array(values) for name, values in others.items()}, index=index),
@@ -64,14 +64,13 @@ def _is_key(cells: Cells, place: int) -> bool:
 
 
 def _blank_missing_numbers(cells: Cells, names: dict[int, str], reading: Reading) -> None:
-    infinite = np.isinf(cells.numbers)
-    cells.numbers[infinite], cells.kinds[infinite] = np.nan, Kind.NO_NUMBER
+    cells.blank(np.isinf(cells.numbers), Kind.NO_NUMBER)
     marks, _ = parse(pa.array([cleaned(mark) for mark in reading.expected.missing], pa.large_string()))
     identifiers = [place for place, name in names.items() if name in reading.expected.identifiers]
     for mark in marks[~np.isnan(marks)]:
         hit = cells.numbers == mark
         hit[:, identifiers] = False
-        cells.numbers[hit], cells.kinds[hit] = np.nan, Kind.MISSING
+        cells.blank(hit, Kind.MISSING)
 
 
 def _keep_long_numbers_apart(cells: Cells, names: dict[int, str], reading: Reading) -> None:
@@ -96,27 +95,22 @@ def _keep_long_numbers_apart(cells: Cells, names: dict[int, str], reading: Readi
         )
 
 
-def _read_words(
-    cells: Cells, names: dict[int, str], lines: NDArray[np.int64], reading: Reading
-) -> dict[str, Values]:
+def _read_words(cells: Cells, names: dict[int, str], reading: Reading) -> dict[str, Values]:
     expected = reading.expected
-    words = (cells.kinds == Kind.WORD).any(axis=0)
+    words, marks = cells.count(Kind.WORD), cells.count(Kind.NO_NUMBER)
     places = [
         place
-        for place, name in names.items()
-        if words[place]
-        or expected.wants_text(name)
-        or (name in expected.labels and (cells.kinds[:, place] == Kind.NO_NUMBER).any())
+        for place in cells.spelled_out.tolist()
+        if (name := names.get(place)) is not None
+        and (words[place] or expected.wants_text(name) or (name in expected.labels and marks[place]))
     ]
     if counted := [name for place, name in names.items() if name in expected.dates and not words[place]]:
         reading.notes.append(f"Time in {listing(counted)} is counted in plain numbers, not dates.")
     numbered = cells.kinds >= Kind.WHOLE
     several_columns = numbered.any(axis=0).sum() > 1
-    reader = WordReader(reading, lines[~numbered.any(axis=1) & several_columns])
+    reader = WordReader(reading, cells.lines[~numbered.any(axis=1) & several_columns])
     read = {
-        names[place]: reader.read(
-            distinct(names[place], text, cells.numbers[:, place], cells.kinds[:, place], lines)
-        )
+        names[place]: reader.read(distinct(names[place], text, cells, place))
         for place, text in zip(places, cells.text(places), strict=True)
     }
     reading.notes += reader.notes()

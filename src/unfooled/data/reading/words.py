@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from unfooled.data.reading.cells import Kind, is_mark, parse
+from unfooled.data.reading.cells import Cells, Kind, is_mark, parse
 from unfooled.data.reading.dates import AmbiguousDate, clock_times, is_date, parse_dates
 from unfooled.data.reading.table import Reading, quoted
 from unfooled.errors import UserError, listing
@@ -43,29 +43,24 @@ class Column:
     """Where each text first stands."""
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
-        return np.append(values, np.array(["NaT" if values.dtype.kind == "M" else "nan"], values.dtype))[
-            self.codes
-        ]
+        """Each row's value, from one for each text."""
+        gap = np.array(["NaT" if values.dtype.kind == "M" else "nan"], values.dtype)
+        return np.append(values, gap)[self.codes]
 
     def as_text(self, texts: list[str] | list[str | None]) -> pa.Array:
         return pa.array([*texts, None], pa.large_string()).take(self.codes)
 
 
-def distinct(
-    name: str,
-    text: pa.Array,
-    numbers: NDArray[np.float64],
-    kinds: NDArray[np.uint8],
-    lines: NDArray[np.int64],
-) -> Column:
+def distinct(name: str, text: pa.Array, cells: Cells, place: int) -> Column:
+    numbers, kinds = cells.numbers[:, place], cells.kinds[:, place]
     present = np.flatnonzero(kinds != Kind.MISSING)
     encoded = text.take(present).dictionary_encode()
     indices = encoded.indices.to_numpy()
     codes = np.full(len(text), len(encoded.dictionary))
     codes[present] = indices
-    first = present[np.flatnonzero(np.diff(np.maximum.accumulate(indices), prepend=-1))]
+    first = present[np.unique(indices, return_index=True)[1]]
     texts = encoded.dictionary.to_pylist()
-    return Column(name, texts, codes, np.bincount(indices), numbers[first], kinds[first], lines[first])
+    return Column(name, texts, codes, np.bincount(indices), numbers[first], kinds[first], cells.lines[first])
 
 
 class WordReader:
@@ -170,15 +165,8 @@ class WordReader:
         return column.spread(moments)
 
     def _parse_dates(self, column: Column) -> NDArray[np.datetime64]:
-        real = np.flatnonzero(column.kinds != Kind.NO_NUMBER)
-        moments = np.full(len(column.texts), "NaT", dtype="datetime64[us]")
-        try:
-            moments[real], day_first = parse_dates(
-                [column.texts[i] for i in real], self.reading.options.day_first
-            )
-        except AmbiguousDate as error:
-            raise AmbiguousDate(int(real[error.args[0]])) from None
-        if day_first is not None and not np.isnat(moments[real]).any():
+        moments, day_first = parse_dates(column.texts, self.reading.options.day_first)
+        if day_first is not None and not np.isnat(moments[column.kinds != Kind.NO_NUMBER]).any():
             self._guess(column, f"Dates in {{}} have the {'day' if day_first else 'month'} first.")
         return moments
 

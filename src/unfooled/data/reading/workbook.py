@@ -98,9 +98,8 @@ def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet:
         raise reading.error(f"no sheet is visible. Name one in {reading.key('read.sheet')}.")
     sheet = max(map(book.get_sheet_by_name, names), key=lambda sheet: _promise(sheet, reading))
     if len(names) > 1:
-        reading.notes.append(
-            f"Sheet `{sheet.name}` was read, of {len(names)}; {reading.key('read.sheet')} chooses another."
-        )
+        key = reading.key("read.sheet")
+        reading.notes.append(f"Sheet `{sheet.name}` was read, of {len(names)}; {key} chooses another.")
     return sheet
 
 
