@@ -56,7 +56,7 @@ def settle_marks(cells: Cells, headings: list[str], reading: Reading) -> None:
                 f"`{mark}` was read as missing in `{name}`, first on {reading.place(cells.lines[first])}. "
                 f"If it is a value, put {switch}."
             )
-    if kept:
+    if kept := [name for name in kept if name not in expected.labels]:  # labels get a note of their own
         reading.notes.append(
             f"A mark such as `NA` is a value in {listing(kept, 3)}, unless listed under "
             f"{reading.key('missing')}."
