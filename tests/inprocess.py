@@ -2,13 +2,16 @@
 
 import contextlib
 import importlib
+import os
 import sys
+from unittest import mock
 
 from studies import Folder
 
 from unfooled.data.storage import load_frame
 from unfooled.ledger.store import LEDGER
 from unfooled.study.layout import Study
+from unfooled.study.workflow import TARGETS
 from unfooled.usercode import SCRIPTS
 
 
@@ -45,7 +48,10 @@ class Quick(Folder):
                 if not output.exists():
                     step(name, output)
             step("audit", study.stamp)
-            if target:
+            if target == "confirm":
+                with mock.patch.dict(os.environ, {TARGETS: '["confirm"]'}):
+                    step(target, target)
+            elif target:
                 step(target)
         return self.audit(plan or "")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -75,6 +76,20 @@ class Folder:
 
     def unfooled(self, *arguments, ok=True):
         return self.command([BIN / "unfooled", *arguments], ok)
+
+    def follow(self, remedy, word):
+        """Run the command of a remedy that has this word in it, as printed."""
+        [command, *_] = (line for line in re.findall(r"`unfooled ([^`]*)`", remedy) if word in line)
+        return self.unfooled(*command.split())
+
+    def paste(self, remedy, key, *section):
+        """Add a remedy's line for this key to a section of the plan, as printed."""
+        [line, *_] = re.findall(rf"`({key}[^`]*)`", remedy)
+        plan = place = yaml.safe_load((self.path / "config" / "config.yaml").read_text())
+        for step in section:
+            place = place.setdefault(step, {})
+        place |= yaml.safe_load(line)
+        self.write_plan(plan)
 
     def audit(self, plan=""):
         return json.loads((self.path / "results" / plan / "audit.json").read_text())

@@ -12,6 +12,7 @@ LAYERS = [
     {"plan", "ledger", "stats", "spreadsheet"},
     {"study", "learners", "usercode"},
     {"data"},
+    {"seal"},
     {"analyses"},
     {"experiments"},
     {"checks"},

@@ -1,7 +1,15 @@
 """Faults that a user can mend, and the wording that they share."""
 
 import difflib
+import errno
 from collections.abc import Iterable
+
+_REMEDIES: dict[int | None, str] = {
+    errno.ENOSPC: "Free some space on that disk",
+    errno.EDQUOT: "Free some space under your quota",
+    errno.EROFS: "Copy the study to a folder that you can write to",
+    errno.EACCES: "Get permission, or copy the study to a folder of your own",
+}
 
 
 class UserError(ValueError):
@@ -18,6 +26,12 @@ class AnalysisError(RuntimeError):
 
     def __str__(self) -> str:
         return self.message
+
+
+def explained(error: OSError) -> str:
+    """A failure of the disk or of a file, with its remedy."""
+    remedy = _REMEDIES.get(error.errno, "Mend that")
+    return f"{error.filename or 'A file'}: {error.strerror}. {remedy}, then run the same command again."
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

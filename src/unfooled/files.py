@@ -1,5 +1,6 @@
 """Atomic writes and content digests."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from unfooled.errors import UserError
 
 
 def canonical(value: Any) -> str:
@@ -36,6 +39,25 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """Hold a lock that ends with the process. Without `wait`, one that is taken raises BlockingIOError."""
+    if not path.parent.exists():
+        write_text(path.with_name(".gitignore"), "*\n")
+    with path.open("a") as stream:
+        try:
+            fcntl.flock(stream, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise
+        except OSError as error:
+            raise UserError(
+                f"{path} cannot be locked ({error.strerror}), so two runs could both open the holdout. Move"
+                " the study to a file system with locks, such as your home folder, or have this one mounted"
+                " with them."
+            ) from None
+        yield
 
 
 def write_text(path: Path, text: str) -> None:

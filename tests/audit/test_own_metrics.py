@@ -194,6 +194,9 @@ def test_a_loss_picks_the_better_model_and_keeps_its_sign(tmp_path):
     assert "lower is better" in verdict["reasons"][-1]
     assert list(ridge["metrics"].values()) == pytest.approx([ridge["score"], -ridge["score"]])
     assert ridge["gain"] == pytest.approx(audit["baseline"]["score"] - ridge["score"])
+    found = audit["confirmation"]
+    assert found["gain"] == pytest.approx(found["baseline_score"] - found["score"])
+    assert min(found["score"], *(each["score"] for each in audit["inventory"])) > 0
     assert 0 < ridge["shuffles"]["observed"] < ridge["shuffles"]["edges"][0] < ridge["shuffles"]["mean"]
 
 

@@ -87,8 +87,7 @@ def test_code_that_fetches_the_sealed_rows_for_itself_is_blocked(study):
     files["copy.csv"] = signal_table(60).to_csv(index=False)
     quick = {"shuffles": {"count": 19}, "holdout": {"fraction": 0.25}}
     audit = study(files, candidates, signal_table(60), **quick).run()
-    assert subjects(audit, "outside_files", "fail") == {"at_top", "inside", "from_copy"}
-    assert subjects(audit, "outside_files", "warn") == {"saved"}
+    assert subjects(audit, "outside_files", "fail") == {"at_top", "inside", "from_copy", "saved"}
     assert not findings(audit, "label_probe", "fail")
 
 

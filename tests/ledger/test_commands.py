@@ -128,8 +128,27 @@ def test_an_edited_or_lost_ledger_blocks_until_it_is_restored(confirmed, damage,
     assert cause in confirmed.snakemake("confirm", ok=False)
     assert (confirmed.outcome, confirmed.ledger) == ("blocked", damage(whole))
     assert cause in confirmed.unfooled("verify", ok=False)
-    shutil.copy(confirmed.path / "results" / "ledger.copy.jsonl", path)
-    assert confirmed.run()["verdict"]["outcome"] == "accept"
+    confirmed.follow(confirmed.audit()["verdict"]["next_step"], "restore")
+    assert (confirmed.ledger, confirmed.run()["verdict"]["outcome"]) == (whole, "accept")
+
+
+def test_an_older_ledger_is_noticed_when_the_results_are_gone_too(explored):
+    older = explored.ledger
+    explored.run("confirm")
+    (explored.path / "ledger.jsonl").write_text(older)
+    shutil.rmtree(explored.path / "results")
+    explored.write_plan(small_plan(candidates={"lda": "lda"}))
+    said = explored.snakemake("confirm", ok=False)
+    assert "put back to an older version" in said
+    explored.follow(explored.audit()["verdict"]["next_step"], "restore")
+    assert [look["candidate"] for look in explored.run()["looks"]] == ["ridge"]
+
+
+@pytest.mark.parametrize("arguments", [["logs/confirm.log"], ["-R", "confirm"], ["--until", "confirm"]])
+def test_only_naming_confirm_as_a_target_opens_the_holdout(explored, arguments):
+    said = explored.snakemake(*arguments, ok=None)
+    assert explored.entries("opening") == []
+    assert "Only naming the rule as a target" in said
 
 
 @pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")

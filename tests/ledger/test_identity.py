@@ -9,6 +9,7 @@ from inprocess import Quick, explored_rows, findings
 from studies import signal_table, small_plan
 
 from unfooled.errors import UserError
+from unfooled.ledger.store import COPIES
 
 
 def with_ids(table):
@@ -89,18 +90,20 @@ def test_a_missing_mark_declared_later_keeps_the_sides(tmp_path):
     assert (outcome(study.run()), explored_rows(study)) == ("nominate", before)
 
 
-def test_another_table_owes_nothing_to_the_first(study):
+def test_another_table_owes_nothing_to_the_first_once_recorded_as_fresh(study):
     study.run("confirm")
     study.write_table(signal_table(200, seed=5).add_prefix("new_"))
     study.write_plan(small_plan(data={"target": "new_y"}, candidates={"lda": "lda"}))
     audit = study.run()
-    assert (outcome(audit), audit["confirmation"], audit["looks"], audit["selection"]["tried"]) == (
-        "nominate",
-        None,
-        [],
-        1,
-    )
-    assert study.run("confirm")["confirmation"]["look"] == 1
+    assert [look["target"] for look in audit["looks"]] == ["y"]
+    study.follow(findings(audit, "row_identity", "fail")[0]["remedy"], "--fresh")
+    audit = study.run()
+    assert (outcome(audit), audit["confirmation"], audit["selection"]["tried"]) == ("nominate", None, 1)
+    looks = study.run("confirm")["looks"]
+    assert [(look["look"], look["independent"], look["current"]) for look in looks] == [
+        (1, True, False),
+        (1, True, True),
+    ]
 
 
 @pytest.mark.parametrize(("flags", "independent"), [([], False), (["--fresh"], True)])
@@ -205,7 +208,8 @@ def test_an_interrupted_opening_can_be_finished_by_the_same_plan_only(study, mon
 
 def test_results_without_their_ledger_block_even_if_its_copy_is_gone(study):
     (study.path / "ledger.jsonl").unlink()
-    (study.path / "results" / "ledger.copy.jsonl").unlink()
+    for copy in COPIES:
+        (study.path / copy).unlink()
     assert "lost" in findings(study.run(), "ledger", "fail")[0]["summary"]
 
 

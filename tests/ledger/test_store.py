@@ -72,4 +72,4 @@ def test_a_full_disk_leaves_the_ledger_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"), writing() as ledger:
         ledger.append(Note(kind="amend", reason="lost"))
     assert LEDGER.read_bytes() == CONTENT
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["ledger.jsonl", "results"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".unfooled", "ledger.jsonl"]

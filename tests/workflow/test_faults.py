@@ -1,11 +1,13 @@
 """No fault may leave a wrong or stale report, or a damaged ledger."""
 
+import errno
 import os
+import subprocess
 
 import numpy as np
 import pytest
 from inprocess import Quick, findings
-from studies import signal_table, small_plan
+from studies import Folder, signal_table, small_plan
 
 from unfooled.errors import UserError
 from unfooled.ledger.store import parse
@@ -98,3 +100,35 @@ def test_a_model_that_crashes_on_the_sealed_rows_spends_nothing(tmp_path):
     with pytest.raises(UserError, match="The holdout was not opened"):
         study.run("confirm")
     assert study.entries("opening") == []
+
+
+def test_a_file_system_without_locks_is_refused_with_the_remedy(tmp_path, monkeypatch):
+    def no_locks(*given):
+        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+
+    monkeypatch.setattr("fcntl.flock", no_locks)
+    study = Quick(tmp_path, signal_table(), small_plan())
+    with pytest.raises(UserError, match="Move the study to a file system with locks"):
+        study.run()
+    assert study.ledger == ""
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [("size=300k", "Free some space"), ("size=9m", "Copy the study")],
+    ids=["full", "read-only"],
+)
+def test_a_full_or_read_only_disk_gets_a_message(tmp_path, options, remedy):
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", options, "tmpfs", tmp_path], capture_output=True
+    ).returncode:
+        pytest.skip("a small disk cannot be mounted here")
+    try:
+        study = Folder(tmp_path, signal_table(3000), small_plan())
+        if remedy == "Copy the study":
+            subprocess.run(["mount", "-o", "remount,ro", tmp_path], check=True)
+        said = study.snakemake(ok=False)
+    finally:
+        subprocess.run(["umount", tmp_path], check=True)
+    assert remedy in said
+    assert "Traceback" not in said and 'File "' not in said

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from inprocess import Handover
+from inprocess import Handover, Quick
 from studies import Folder, signal_table, small_plan
 
 CANDIDATES = {"ridge": "ridge", "mine": "model.py:build"}
@@ -89,6 +89,19 @@ def test_a_hanging_candidate_fails_and_the_others_go_on(tmp_path):
         ("slow", "failed"),
     ]
     assert "timeout_minutes" in study.audit()["candidates"][1]["reason"]
+
+
+def test_a_candidate_that_crashes_python_fails_by_name_and_the_others_go_on(tmp_path):
+    (tmp_path / "c.py").write_text(
+        "import ctypes, os\ndef faults(*given):\n    ctypes.string_at(0)\ndef leaves(*given):\n   "
+        " os._exit(0)\n"
+    )
+    crashing = {name: {"procedure": f"c.py:{name}"} for name in ("faults", "leaves")}
+    study = Quick(tmp_path, signal_table(), small_plan(candidates={"ridge": "ridge"} | crashing))
+    ridge, faults, leaves = study.run()["candidates"]
+    assert [each["outcome"] for each in (ridge, faults, leaves)] == ["nominated", "failed", "failed"]
+    assert "Segmentation fault" in faults["reason"]
+    assert '"c.py", line 3' in faults["traceback"]
 
 
 def test_power_from_flags(tmp_path):

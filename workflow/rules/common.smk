@@ -6,7 +6,7 @@ from unfooled.study.console import tidy_console
 from unfooled.study.resources import Requests
 from unfooled.study.workflow import on_error, on_start, on_success, open_study
 
-study = open_study(config)
+study = open_study(config, workflow.dag_settings.targets if workflow.dag_settings else [])
 requests = Requests(study.table_bytes, list(study.plan.analyses.values()))
 if workflow.is_main_process:
     tidy_console(logger, study, workflow.output_settings)

@@ -29,4 +29,4 @@ rule confirm:
     conda:
         ENV
     shell:
-        'python "$UNFOOLED_LIBRARY" confirm {log:q}'
+        'python "$UNFOOLED_LIBRARY" confirm {log:q} {rule}'

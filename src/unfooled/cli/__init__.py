@@ -8,7 +8,7 @@ import click
 from unfooled import __version__
 from unfooled.cli.delegation import delegate
 from unfooled.discovery import modules_with
-from unfooled.errors import AnalysisError, UserError
+from unfooled.errors import AnalysisError, UserError, explained
 
 BAD_INPUT = 2
 _NEED_NO_STUDY = {"new", "power", "shuffle"}
@@ -30,7 +30,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            click.echo(f"{error.filename or 'A file'}: {error.strerror}.", err=True)
+            click.echo(explained(error), err=True)
         sys.exit(BAD_INPUT)
 
 

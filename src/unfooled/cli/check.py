@@ -75,7 +75,7 @@ def _runs(study: "Study") -> list[Check]:
         *(f"{name}: {n} runs" for name, n in table.runs.candidate.value_counts(sort=False).items()),
     ]:
         click.echo(f"  {line}")
-    selected = ImportedRuns(study.plan, table).select(study.ledger, study.keys.source, "")
+    selected = ImportedRuns(study.plan, table, study.ledger, study.keys.source, study.keys.files).select("")
     # Results stay out of a preview, which the ledger does not record.
     return [check for check in [*selected.checks, *selected.candidate_checks] if check.gate in TRUST_GATES]
 
@@ -85,6 +85,7 @@ def _runs(study: "Study") -> list[Check]:
 def command(plan: str | None) -> None:
     """Preview how the table is read, the columns' roles, the split and the scans. Writes nothing."""
     from unfooled.checks.standards import standards
+    from unfooled.checks.unused_keys import unused_keys
     from unfooled.cli.output import print_findings
     from unfooled.ledger.store import RESTORE
     from unfooled.study.layout import Study
@@ -95,7 +96,7 @@ def command(plan: str | None) -> None:
         raise UserError(f"{study.ledger.fault} {RESTORE}")
     _ = study.key
     checks = _table(study) if study.plan.data else _runs(study) if study.plan.runs else []
-    checks = [*checks, *standards(study.plan, study.standards)]
+    checks = [*checks, *standards(study.plan, study.standards), *unused_keys(study.plan)]
     for name, recovery in study.plan.recovery.items():
         click.echo(f"Recovery `{name}`: {recovery.draws} draws of {listing(recovery.ranges)}")
     click.echo(f"Findings: {sum(check.status == 'pass' for check in checks)} checks pass")

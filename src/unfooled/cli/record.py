@@ -57,9 +57,15 @@ def _approval(ledger: Ledger, plan: str | None, reason: str, by: str | None) -> 
 @click.option(
     "--fresh", is_flag=True, help="With reseal: rows that the ledger does not recognise are new ones."
 )
+@click.option("--same-ids", is_flag=True, help="With reseal: each id names the same row as it did before.")
 @click.option("--plan", metavar="NAME", help="With approve: the result of config/NAME.yaml.")
 def command(
-    kind: Literal["reseal", "amend", "approve"], reason: str, by: str | None, fresh: bool, plan: str | None
+    kind: Literal["reseal", "amend", "approve"],
+    reason: str,
+    by: str | None,
+    fresh: bool,
+    same_ids: bool,
+    plan: str | None,
 ) -> None:
     """Record a changed split (reseal), corrected labels (amend) or the decision to promote (approve)."""
     if not reason.strip():
@@ -78,7 +84,7 @@ def command(
         note = (
             _approval(ledger, plan, reason, by)
             if kind == "approve"
-            else Note(kind=kind, reason=reason, by=by, fresh=fresh)
+            else Note(kind=kind, reason=reason, by=by, fresh=fresh, same_ids=same_ids)
         )
         ledger.append(note)
     click.echo(f"Recorded. {_NEXT[kind]}")

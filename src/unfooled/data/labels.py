@@ -1,5 +1,6 @@
 """The target: its task, its classes and its codes."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +25,8 @@ def as_text(value: Any) -> str:
 
 def spelling(value: Any) -> str:
     """One form for a value as typed in a plan and as read from a table."""
+    if isinstance(value, str | int) and re.fullmatch(r"-?\d{16,}", digits := str(value).strip()):
+        return digits  # As a float it would equal its neighbours.
     try:
         return as_text(float(value))
     except (TypeError, ValueError):

@@ -1,7 +1,7 @@
 """The study's table, with a role for every column."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +9,13 @@ import pandas as pd
 
 from unfooled import limits
 from unfooled.data.labels import matching
+from unfooled.data.prepare import PrepareProbe, prepared, probe_prepare
 from unfooled.data.reading import Expected, Table, read_table, tidy_frame
-from unfooled.errors import AnalysisError, UserError, listing, suggestion
+from unfooled.errors import UserError, listing, suggestion
 from unfooled.plan.model import Plan
 from unfooled.plan.table import Columns, Data
 from unfooled.records.base import Check
 from unfooled.stats.outputs import Bools
-from unfooled.usercode import guarded, load
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class StudyTable:
     """Rows with neither a label nor the values that would place them."""
     notes: list[str]
     warnings: list[Check]
+    prepare: PrepareProbe | None = None
 
 
 def require(columns: Iterable[str], name: str, key: str, where: str) -> None:
@@ -89,19 +90,9 @@ def _expected(plan: Plan, text: Iterable[str] = ()) -> Expected:
 
 
 def _read(data: Data, names: list[str], expected: Expected) -> Table:
-    paths = [Path(name).expanduser() for name in names]
-    if data.prepare is None or len(paths) != len(data.path):
-        return read_table(paths[0], data.read, expected)
-    try:
-        with guarded():
-            frame = load(data.prepare)(*map(str, paths))
-    except AnalysisError as error:
-        raise UserError(f"{error.trace}`data.prepare` failed. Mend `{data.prepare}`.") from None
-    if not isinstance(frame, pd.DataFrame):
-        raise UserError(
-            f"`{data.prepare}` returned {type(frame).__name__}; it must return a pandas DataFrame."
-        )
-    return tidy_frame(frame, data.prepare, expected)
+    if data.prepare is None or len(names) != len(data.path):
+        return read_table(Path(names[0]).expanduser(), data.read, expected)
+    return tidy_frame(prepared(data, names), data.prepare, expected)
 
 
 def _roles(plan: Plan, table: Table, where: str) -> dict[str, str]:
@@ -119,6 +110,34 @@ def _roles(plan: Plan, table: Table, where: str) -> dict[str, str]:
     }
 
 
+def _own_subjects(plan: Plan, frame: pd.DataFrame, sealed: pd.DataFrame) -> pd.DataFrame:
+    """The holdout file less the table's own subjects, or with its ids set apart if they name other ones."""
+    data, holdout = plan.table, plan.holdout
+    if data.id and len(repeats := sealed.index[sealed[data.id].duplicated() & sealed[data.id].notna()]):
+        raise UserError(f"{holdout.path}, line {repeats[0]}: {_repeated(data.id)}")
+    for name in {data.id, data.group.column if data.group else None} - {None}:
+        shared = sealed[name].isin(frame[name].dropna())
+        if shared.any() and holdout.shared_ids is None:
+            raise UserError(
+                f"{holdout.path} and {origin(data)} both have"
+                f" {listing(sealed[name][shared].unique(), most=3)} in `{name}`. Are those the same subjects?"
+                " If each file numbers its own, add `shared_ids: different` under `holdout`. If they are the"
+                " same, add `shared_ids: same`, which leaves them out of the holdout."
+            )
+        if holdout.shared_ids == "different":
+            sealed = sealed.assign(**{str(name): "holdout " + sealed[name]})
+        else:
+            sealed = sealed[~shared]
+    return sealed
+
+
+def _repeated(name: str) -> str:
+    return (
+        f"`{name}` repeats, but `data.id` must differ in every row. "
+        "If it names subjects with several rows, declare it as `group` instead."
+    )
+
+
 def _with_holdout_file(plan: Plan, frame: pd.DataFrame, needed: list[str]) -> tuple[pd.DataFrame, Bools]:
     name = str(plan.holdout.path)
     kinds = {column: dtype.kind for column, dtype in frame.dtypes.items()}
@@ -131,6 +150,7 @@ def _with_holdout_file(plan: Plan, frame: pd.DataFrame, needed: list[str]) -> tu
         raise UserError(
             f"{name} has another kind of value than the table in {listing(unlike)}. Make them alike."
         )
+    sealed = _own_subjects(plan, frame, sealed)
     both = pd.concat([frame, sealed[[column for column in kinds if found.get(column) == kinds[column]]]])
     return both, np.arange(len(both)) >= len(frame)
 
@@ -140,13 +160,12 @@ def _check_cells(plan: Plan, frame: pd.DataFrame, features: list[str], where: st
     for key, name in _structure(plan).items():
         if name != data.target and len(empty := frame.index[frame[name].isna()]):
             raise UserError(
-                f"{where}, line {empty[0]}: `{name}` (`{key}`) is empty. Fill it in, or remove the row."
+                f"{where}, line {empty[0]}: `{name}` (`{key}`) is empty or marked as missing. Fill it in, or"
+                " remove the row. If a mark such as `NA` is a value, add `read: {not_missing: [NA]}` under"
+                " `data`."
             )
     if data.id and len(repeats := frame.index[frame[data.id].duplicated()]):
-        raise UserError(
-            f"{where}, line {repeats[0]}: `{data.id}` repeats, but `data.id` must differ in every row. "
-            "If it names subjects with several rows, declare it as `group` instead."
-        )
+        raise UserError(f"{where}, line {repeats[0]}: {_repeated(data.id)}")
     kinds = frame.dtypes
     for name in features if len(frame) > limits.LEVELS else []:
         if kinds[name].kind == "O" and frame[name].nunique() > limits.LEVELS:
@@ -160,8 +179,14 @@ def origin(data: Data) -> str:
     return data.prepare or data.path[0]
 
 
-def load_table(plan: Plan) -> StudyTable:
-    return assign_roles(plan, _read(plan.table, plan.table.path, _expected(plan)))
+def load_table(plan: Plan, *, probe: bool = True) -> StudyTable:
+    """Without `probe`, `prepare` is run once and taken on trust."""
+    data = plan.table
+    if not (data.prepare and probe):
+        return assign_roles(plan, _read(data, data.path, _expected(plan)))
+    frame = prepared(data, data.path)
+    table = assign_roles(plan, tidy_frame(frame, data.prepare, _expected(plan)))
+    return replace(table, prepare=probe_prepare(data, frame))
 
 
 def assign_roles(plan: Plan, table: Table) -> StudyTable:

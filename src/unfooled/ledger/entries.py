@@ -8,6 +8,8 @@ from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import Record
 
 FORMAT = 1
+RUNS = "runs"
+"""The `Seal.rule` of imported runs, and what their other entries carry in place of a seal's id."""
 
 
 class Identity(Record):
@@ -41,6 +43,18 @@ class Seal(Record):
     reseal: str | None
     """The hash of the record that allowed rows seen before, or a table in doubt."""
     versions: dict[str, str] = {}
+    presumed: bool = False
+    """Whether it took in unrecognised rows that may be older ones in another form."""
+    formerly: str | None = None
+    """The hash that each row had in the seal before, laid out like `Identity.rows`, with 0 for none."""
+    sketch: str = ""
+    """64 bits for each of a few columns on how they rank the ids, which shows when ids are made again."""
+    twins: str | None = None
+    """A digest of the rows that have equal values, with their labels."""
+
+    @property
+    def row_hashes(self) -> list[str]:
+        return [self.fingerprint.rows, *filter(None, [self.formerly])]
 
 
 class Rule(Record):
@@ -81,6 +95,8 @@ class Opening(Record):
     planned_error: float
     """The standard error foreseen from exploration: a floor under the holdout's own."""
     units: int
+    earlier: dict[str, bool] = {}
+    """For each opening that was known at the time, by its hash, whether it was a look at the same target."""
 
 
 class Estimate(Record):
@@ -125,6 +141,8 @@ class Note(Record):
     """The hash of the result that is approved."""
     fresh: bool = False
     """With a reseal: the author's word that unrecognised rows are new ones."""
+    same_ids: bool = False
+    """With a reseal: the author's word that each id names the same row as in the last seal."""
 
 
 Body = Seal | Rule | Trial | Opening | Result | Note

@@ -22,6 +22,8 @@ class Lineage(Record):
     opened: list[str]
     """Openings for this target that read any of those rows."""
     seen_share: float
+    earlier: dict[str, bool]
+    """For each opening that the ledger had when this was worked out, whether it was for this target."""
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,20 @@ def same_target(opening: Opening, target: str, labels: str) -> bool:
     return opening.target == target or opening.labels == labels
 
 
+def _counts(look: Look, later: Opening | Lineage, seals: list[str]) -> bool:
+    """Whether a look counts against a later one. If it was on another git branch, names decide."""
+    same_table = (look.opening.seal in seals) == (later.seal in seals)
+    by_name = same_table and same_target(look.opening, later.target, later.labels)
+    return later.earlier.get(look.entry.hash, by_name)
+
+
 def looks(ledger: Ledger, seals: list[str]) -> list[Look]:
+    """Every look of the study, at any table. `seals` are those of the table in hand."""
     found: list[Look] = []
     for entry, opening in ledger.of(Opening):
-        if opening.seal in seals:
-            earlier = sum(same_target(look.opening, opening.target, opening.labels) for look in found)
-            results = [pair for pair in ledger.of(Result) if pair[1].opening == entry.hash]
-            found.append(Look(entry, opening, earlier + 1, results))
+        number = 1 + sum(_counts(look, opening, seals) for look in found)
+        results = [pair for pair in ledger.of(Result) if pair[1].opening == entry.hash]
+        found.append(Look(entry, opening, number, results))
     return found
 
 
@@ -72,11 +81,7 @@ class Standing:
 
 def standing(ledger: Ledger, lineage: Lineage, frozen: dict[str, str], nominee: str | None) -> Standing:
     """`frozen` gives the key of the frozen plan that each usable candidate would have."""
-    taken = [
-        look
-        for look in looks(ledger, lineage.seals)
-        if same_target(look.opening, lineage.target, lineage.labels)
-    ]
+    taken = [look for look in looks(ledger, lineage.seals) if _counts(look, lineage, lineage.seals)]
     here = [
         look for look in taken if look.opening.source == lineage.source or look.entry.hash in lineage.opened
     ]

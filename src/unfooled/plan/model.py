@@ -1,5 +1,6 @@
 """The whole plan."""
 
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 from unfooled import limits
 from unfooled.errors import suggestion
 from unfooled.plan.analyses import Analysis, Control, RecoveryPlan, Replicates, Shuffles
+from unfooled.plan.code import is_code, prepare_inputs
 from unfooled.plan.decision import Decision
 from unfooled.plan.runs import Runs
 from unfooled.plan.table import Columns, Data, Holdout
@@ -78,6 +80,12 @@ class Plan(Section):
         """The `data` section, for code that only runs when there is one."""
         assert self.data is not None
         return self.data
+
+    @property
+    def table_files(self) -> list[Path]:
+        """The files that the table is made from."""
+        named = [Path(name).expanduser() for name in [*self.table.path, self.holdout.path] if name]
+        return named + [path for path in prepare_inputs(self.table) if not is_code(path)]
 
     @property
     def analyses(self) -> dict[str, Analysis]:

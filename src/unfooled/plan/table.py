@@ -62,6 +62,8 @@ class Data(Section):
     target: Text
     prepare: Text | None = None
     """`FILE.py:function`, called with the paths; returns a DataFrame."""
+    reads: Texts = []
+    """Other files or folders that `prepare` reads, where its code does not spell their names out."""
     read: ReadOptions = ReadOptions()
     task: Literal["classification", "regression"] | None = None
     positive: Text | None = None
@@ -104,6 +106,8 @@ class Holdout(Section):
     column: Text | None = None
     values: Texts = []
     path: Text | None = None
+    shared_ids: Literal["same", "different"] | None = None
+    """Whether an id or group that both `path` and the table have is one subject."""
     after: Text | None = None
 
     @model_validator(mode="after")

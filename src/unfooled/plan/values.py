@@ -53,6 +53,11 @@ OneOrMore = BeforeValidator(_listed)
 Texts = Annotated[list[Text], OneOrMore]
 
 
+def flow_list(texts: list[str]) -> str:
+    """A list of texts as it is typed in a plan, on one line."""
+    return yaml.safe_dump(texts, default_flow_style=True, allow_unicode=True, width=math.inf).strip()
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 

@@ -16,6 +16,8 @@ class Verdict(Record):
     candidate: str | None = None
     reasons: list[str]
     next_step: str
+    scope: str | None = None
+    """What the verdict takes on trust, if anything."""
 
 
 class DataSummary(Record):
@@ -165,7 +167,7 @@ class Audit(Record):
     confirmation: Confirmation | None
     """The latest look at these rows for this target, with `current` false if the plan has since changed."""
     looks: list[Confirmation]
-    """Every result in the ledger for this table, of any target, oldest first."""
+    """Every result in the ledger, for any table or target, oldest first."""
     recovery: list[Recovery]
     diagnostics: Diagnostics | None
     plan: dict[str, Any]

@@ -38,6 +38,8 @@ class Check(Record):
     remedy: str | None = None
     acknowledged: str | None = None
     """The plan's reason, where it turned a failure into a warning."""
+    scope: str | None = None
+    """A sentence for the verdict's scope, where the finding narrows what the result can be trusted for."""
 
 
 def blocking(checks: list[Check]) -> list[Check]:
@@ -52,10 +54,22 @@ class Finder:
     gate: Gate
 
     def __call__(
-        self, status: Status, summary: str, remedy: str | None = None, *, subject: str | None = None
+        self,
+        status: Status,
+        summary: str,
+        remedy: str | None = None,
+        *,
+        subject: str | None = None,
+        scope: str | None = None,
     ) -> Check:
         return Check(
-            id=self.id, gate=self.gate, subject=subject, status=status, summary=summary, remedy=remedy
+            id=self.id,
+            gate=self.gate,
+            subject=subject,
+            status=status,
+            summary=summary,
+            remedy=remedy,
+            scope=scope,
         )
 
 

@@ -66,8 +66,9 @@ def _if_passed(view: View, ids: tuple[str, ...], proof: str) -> str | None:
 
 
 def _within_the_analysis(view: View) -> list[_Type]:
+    probed = _if_passed(view, ("prepare_probe",), "")
     prepared = view.plan.data and view.plan.data.prepare
-    unprobed = f"{code(prepared)} saw every row and was not probed. " if prepared else ""
+    unprobed = f"{code(prepared)} saw every row. " if prepared else ""
     sealed = "Rows were sealed before any fit, and none of them has been explored."
     features = "No candidate's outputs moved when other test rows were changed."
     labels = "No candidate's predictions can depend on the labels that they are scored against."
@@ -90,8 +91,8 @@ def _within_the_analysis(view: View) -> list[_Type]:
             "L1.3",
             "Features are chosen with the help of test rows",
             f"{unprobed}Were the table's columns chosen by looking at the labels?",
-            view.findings(*LABEL_LEAKS),
-            None if prepared else _if_passed(view, ("label_probe",), labels),
+            view.findings("prepare_probe", *LABEL_LEAKS),
+            None if prepared and probed is None else _if_passed(view, ("label_probe",), labels),
         ),
     ]
 

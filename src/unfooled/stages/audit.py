@@ -88,7 +88,7 @@ def assemble(
     nominated = {"outcome": "nominated", "reason": "It was chosen for confirmation."}
     return Audit(
         claim=plan.claim,
-        verdict=verdict,
+        verdict=verdict.model_copy(update={"scope": " ".join(c.scope for c in checks if c.scope) or None}),
         metric=selected.metric,
         contract=contract(plan, selected),
         data=selected.summary,

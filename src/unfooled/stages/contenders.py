@@ -64,7 +64,9 @@ class Contender:
 
     @cached_property
     def scores(self) -> Floats:
-        return np.array([run.score for run in self.runs], dtype=float)
+        """Higher for better, so a loss is negated."""
+        sign = self.exploration.metric.sign if self.samples else 1
+        return sign * np.array([run.score for run in self.runs], dtype=float)
 
     @cached_property
     def samples(self) -> list[Sample]:

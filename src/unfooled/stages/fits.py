@@ -55,9 +55,19 @@ def predict_seconds(analysis: Analysis, setup: Setup) -> float:
     return time.perf_counter() - start
 
 
+def _run_once(exploration: Exploration, name: str, setup: Setup) -> object:
+    analysis, labels = exploration.analysis(name), setup.problem.design.y[None]
+    if isinstance(analysis, Score):
+        return analysis.scores(setup.problem, labels)
+    return analysis.bind(replace(setup, only=0)).predict(labels)
+
+
 def screen(exploration: Exploration, name: str) -> Screen:
     plan, setup = exploration.plan, _setup(exploration, name, fast=True)
-    reads = probe_files(plan, name, lambda: exploration.analysis(name), setup)
+    rows = exploration.split.summary.rows + exploration.split.summary.unlabelled_rows
+    reads = probe_files(
+        plan, plan.analyses[name], lambda: _run_once(exploration, name, setup), exploration.frame, rows
+    )
     analysis = exploration.analysis(name)
     kind, problem = plan.analyses[name].kind, setup.problem
     if isinstance(analysis, Constant):
@@ -66,7 +76,10 @@ def screen(exploration: Exploration, name: str) -> Screen:
     if isinstance(analysis, Score):
         first, second = analysis.scores(problem, np.tile(problem.design.y, (2, 1)))
         seen = Screening(
-            kind, Probes(abs(first - second)), effects=dict.fromkeys(c.target for c in plan.controls)
+            kind,
+            Probes(abs(first - second)),
+            effects=dict.fromkeys(c.target for c in plan.controls),
+            reads=reads,
         )
         return Screen(checks=run_checks("code", seen, name), settings=settings)
     predictor = analysis.bind(setup)
@@ -108,7 +121,7 @@ def replicate(exploration: Exploration, name: str, seeds: list[int], *, fast: bo
     for seed in seeds:
         folding, model_seed = exploration.folding(seed), exploration.plan.replicates.model_seed(seed)
         outputs = analysis.bind(Setup(problem, folding, model_seed, fast=fast, probabilities=True)).predict(y)
-        score = problem.metric(problem.out_of_fold(y, outputs, folding))[0]
+        score = problem.metric.sign * problem.metric(problem.out_of_fold(y, outputs, folding))[0]
         runs.append(Predicted(seed=seed, score=finite(score), outputs=pack_outputs(outputs)))
     return Replicated(runs=runs)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from unfooled.ledger.entries import Entry, Note, Opening, Result, Rule, Seal, Trial
+from unfooled.ledger.entries import RUNS, Entry, Note, Opening, Result, Rule, Seal, Trial
 from unfooled.ledger.store import Ledger
 from unfooled.records.audit import Confirmation, Event
 from unfooled.records.candidates import Tried
@@ -17,8 +17,8 @@ def _changes(before: dict[str, Any], after: dict[str, Any]) -> str:
 def _words(entry: Entry, earlier_rule: Rule | None, results: dict[str, Confirmation]) -> str:
     body = entry.body
     if isinstance(body, Seal):
-        seen = body.sides.count("S")
-        sealed = f"{len(body.sides) - body.sides.count('E'):,} of {len(body.sides):,} rows were sealed"
+        seen, rows = body.sides.count("S"), "runs" if body.rule == RUNS else "rows"
+        sealed = f"{len(body.sides) - body.sides.count('E'):,} of {len(body.sides):,} {rows} were sealed"
         return f"{sealed}, {seen:,} of them seen before." if seen else f"{sealed}."
     if isinstance(body, Rule):
         plan = f" of plan `{body.plan}`" if body.plan else ""
@@ -39,18 +39,22 @@ def _words(entry: Entry, earlier_rule: Rule | None, results: dict[str, Confirmat
             f" {found.outcome}{gain}."
         )
     by = f" by {body.by}" if body.by else ""
-    return f"`{body.kind}` was recorded{by}{', the rows being new' * body.fresh}: {body.reason}"
+    fresh = ", the rows being new" if body.fresh else ""
+    same_ids = ", the ids naming the same rows" if body.same_ids else ""
+    return f"`{body.kind}` was recorded{by}{fresh}{same_ids}: {body.reason}"
 
 
 def history(ledger: Ledger, seals: list[str], confirmations: list[Confirmation]) -> list[Event]:
-    """The entries about this table. A note belongs to it if it follows the table's first entry."""
+    """The entries about this table, the notes that follow them, and every look at any table."""
     results = {found.time: found for found in confirmations}
     events: list[Event] = []
     rules: dict[str | None, Rule] = {}
     for entry in ledger.entries:
         body = entry.body
-        if isinstance(body, Result | Note):
-            relevant = entry.time in results if isinstance(body, Result) else bool(events)
+        if isinstance(body, Opening | Result):
+            relevant = True
+        elif isinstance(body, Note):
+            relevant = bool(events)
         else:
             relevant = (body.id if isinstance(body, Seal) else body.seal) in seals
         if not relevant:

@@ -9,12 +9,12 @@ from unfooled.analyses.constant import constant_outputs
 from unfooled.analyses.contract import Problem, Setup
 from unfooled.analyses.score import Score
 from unfooled.data import structure
-from unfooled.data.identity import Rows, lookup
 from unfooled.data.table import StudyTable
 from unfooled.errors import UserError
 from unfooled.ledger.entries import Estimate, Measurement
 from unfooled.plan.model import BASELINE
 from unfooled.records.base import finite
+from unfooled.seal.identity import Rows, lookup
 from unfooled.stages.exploration import Exploration
 from unfooled.stages.outlook import explored_size
 from unfooled.stages.safeguards import measure_safeguards
@@ -30,7 +30,7 @@ from unfooled.stats.segments import codes, quantile_bins
 
 def sealed_rows(exploration: Exploration, table: StudyTable) -> pd.DataFrame:
     split = exploration.split
-    prints = Rows(table, exploration.plan.table).fingerprints(split.fingerprint)
+    prints = Rows(table.frame, exploration.plan.table.target, None, {}).fingerprints(split.fingerprint)
     position = lookup(unpack_hashes(split.lineage.rows), prints)
     if (position < 0).any():
         raise UserError(
@@ -118,11 +118,11 @@ def measure(
         level = constant_outputs(problem, problem.design.y[None], rows if hindsight else explored, rows)
         over_constant = _estimate(problem, candidate, problem.sample(held.y[None], level, cell), held, least)
         estimate = estimate if over_constant else None
-    score, baseline_score = finite(metric(candidate)[0]), finite(metric(baseline)[0])
+    score, baseline_score = (finite(metric.sign * metric(each)[0]) for each in (candidate, baseline))
     return Measurement(
         score=score,
         baseline_score=baseline_score,
-        gain=None if score is None or baseline_score is None else score - baseline_score,
+        gain=None if score is None or baseline_score is None else metric.sign * (score - baseline_score),
         estimate=estimate,
         doubt=None
         if estimate

@@ -9,29 +9,25 @@ import pandas as pd
 from unfooled.checks import run_checks
 from unfooled.checks.candidate import Results
 from unfooled.checks.runs import Imported
-from unfooled.data.identity import lookup, text_hashes, total
+from unfooled.checks.seal import unseen
 from unfooled.data.runs import RunTable
 from unfooled.files import digest
-from unfooled.ledger.entries import Measurement, Opening
-from unfooled.ledger.looks import Lineage
+from unfooled.ledger.entries import Measurement
 from unfooled.ledger.store import Ledger
 from unfooled.plan.model import Plan
 from unfooled.plan.runs import Runs
 from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import Finder, blocking, finite
 from unfooled.records.candidates import Candidate
+from unfooled.seal.runs import RunSealing
 from unfooled.stages.contenders import spread_of
 from unfooled.stages.outcomes import choose, with_outcome
 from unfooled.stages.run_comparison import Comparison, counted, level_centre, replicates
 from unfooled.stages.safeguards import judged_safeguard, levels_of
-from unfooled.stats.holdout import next_rows
 from unfooled.stats.intervals import t_interval
-from unfooled.stats.packing import Hashes, pack_hashes, unpack_hashes
 from unfooled.stats.resampling import BOOTSTRAPS, shortfall
 from unfooled.study.evidence import Outlook, Selected, Tested
 
-SCOPE = "runs"
-"""Imported runs have no seal. Their ledger entries carry this in its place."""
 reading = Finder("reading", "correctness")
 
 
@@ -39,6 +35,9 @@ reading = Finder("reading", "correctness")
 class ImportedRuns:
     plan: Plan
     table: RunTable
+    ledger: Ledger
+    source: str
+    files: str
 
     @property
     def section(self) -> Runs:
@@ -54,15 +53,9 @@ class ImportedRuns:
         return counted(self.table, self.section, sealed=False)
 
     @cached_property
-    def sealed(self) -> pd.DataFrame:
-        return counted(self.table, self.section, sealed=True)
-
-    @cached_property
-    def _sealed_keys(self) -> Hashes:
-        """A confirmation run is known by its level and replicate, so all candidates share one look."""
-        runs = self.sealed
-        names = runs.replicate if self.section.replicate else runs.groupby(["candidate", "level"]).cumcount()
-        return text_hashes([f"{level}\n{name}" for level, name in zip(runs.level, names, strict=True)])
+    def sealing(self) -> RunSealing:
+        runs = pd.concat([self.explored, counted(self.table, self.section, sealed=True)]).sort_index()
+        return RunSealing(runs, self.section.replicate is not None, self.ledger, self.files)
 
     def _compare(self, runs: pd.DataFrame, name: str) -> Comparison:
         own, baseline = (runs[runs.candidate == each] for each in (name, self.section.baseline))
@@ -127,37 +120,20 @@ class ImportedRuns:
         lower, upper = (best.spread.lower, best.spread.upper) if best.spread else (None, None)
         return Outlook(apparent_gain=gain, shrunk_gain=gain - optimism, lower=lower, upper=upper)
 
-    def _lineage(self, ledger: Ledger, source: str) -> Lineage:
-        keys = self._sealed_keys
-        read = {
-            entry.hash: lookup(keys, unpack_hashes(opening.rows)) >= 0
-            for entry, opening in ledger.of(Opening)
-            if (opening.seal, opening.target) == (SCOPE, self.metric)
-        }
-        active, opened = next_rows(np.ones(len(keys), dtype=bool), read)
-        runs = self.sealed[active]
-        scores = text_hashes(
-            [f"{name}\n{score:.10g}" for name, score in zip(runs.candidate, runs.score, strict=True)]
-        )
-        return Lineage(
-            seal=SCOPE,
-            seals=[SCOPE],
-            source=source,
-            target=self.metric,
-            rows=pack_hashes(np.unique(keys[active])),
-            labels=total(scores ^ keys[active]),
-            opened=opened,
-            seen_share=0.0,
-        )
-
     def _version(self, name: str) -> str:
         rows = self.table.runs.index[(self.table.runs.candidate == name) & ~self.table.runs.sealed]
         return digest(
             name, [sorted(set(map(str, self.table.columns[c].loc[rows]))) for c in self.section.controls]
         )
 
-    def select(self, ledger: Ledger, source: str, rule_code: str) -> Selected:
-        section, decision = self.section, self.plan.decision
+    def select(self, rule_code: str) -> Selected:
+        section, decision, sealing = self.section, self.plan.decision, self.sealing
+        seal, lineage = sealing.seal(self.source), sealing.lineage(self.source, self.metric)
+        unopened = []
+        if sealing.seen.any():
+            unopened = [unseen(sealing.past, seal, sealing.seen, lineage.seen_share, opened=False)]
+        if blocking(unopened):
+            return Selected(checks=unopened, metric=self.metric, lineage=lineage)
         records = {name: self._record(name) for name in self.table.runs.candidate.unique() if name}
         found = {name: run_checks("runs", Imported(name, self.table, section), name) for name in records}
         general, baseline = found.pop(section.baseline), records.pop(section.baseline)
@@ -171,7 +147,6 @@ class ImportedRuns:
         ]
         baseline = with_outcome(baseline, general, baseline=True)
         best, eligible = choose(candidates, checks, decision)
-        lineage = self._lineage(ledger, source)
         rule = [
             self.metric,
             self.table.sign,
@@ -181,10 +156,15 @@ class ImportedRuns:
             section.on_failure,
         ]
         return Selected(
-            checks=[*general, *([reading("pass", " ".join(self.table.notes))] if self.table.notes else [])],
+            checks=[
+                *unopened,
+                *general,
+                *([reading("pass", " ".join(self.table.notes))] if self.table.notes else []),
+            ],
             candidate_checks=checks,
             metric=self.metric,
             lineage=lineage,
+            seal=seal,
             baseline=baseline,
             candidates=candidates,
             best=best,
@@ -193,7 +173,7 @@ class ImportedRuns:
             frozen={
                 n: digest(rule, lineage.rows, self._version(n), self._version(baseline.name)) for n in sound
             },
-            unconfirmable=[name for name in sound if not self._confirming(name, lineage).terms],
+            unconfirmable=[name for name in sound if not self._confirming(name).terms],
             tested=[
                 Tested(
                     name=c.name,
@@ -205,14 +185,12 @@ class ImportedRuns:
             ],
         )
 
-    def _confirming(self, name: str, lineage: Lineage) -> Comparison:
-        return self._compare(self.sealed[lookup(self._sealed_keys, unpack_hashes(lineage.rows)) >= 0], name)
+    def _confirming(self, name: str) -> Comparison:
+        return self._compare(self.sealing.runs[self.sealing.active], name)
 
-    def measure(self, name: str, lineage: Lineage) -> Measurement:
-        comparison, mean = (
-            self._confirming(name, lineage),
-            self.plan.decision.model_copy(update={"center": "mean"}),
-        )
+    def measure(self, name: str) -> Measurement:
+        comparison = self._confirming(name)
+        mean = self.plan.decision.model_copy(update={"center": "mean"})
         own, baseline = comparison.own, comparison.baseline
         return Measurement(
             score=level_centre(own, own.score, mean),

@@ -38,7 +38,7 @@ class Judgement:
 
     @cached_property
     def looks(self) -> list[Look]:
-        return looks(self.ledger, self.selected.lineage.seals) if self.selected.lineage else []
+        return looks(self.ledger, self.selected.lineage.seals if self.selected.lineage else [])
 
     @cached_property
     def power(self) -> Power | None:
@@ -53,11 +53,7 @@ class Judgement:
     def _before_opening(self) -> list[Check]:
         checks = [*self.selected.checks, *self.selected.candidate_checks]
         if self.ledger.fault:
-            return [
-                chain(
-                    "fail", self.ledger.fault, f"{RESTORE} To start afresh on purpose, delete `results/` too."
-                )
-            ]
+            return [chain("fail", self.ledger.fault, RESTORE)]
         merged = f" It joins {self.ledger.forks + 1} git branches." if self.ledger.forks else ""
         checks.append(chain("pass", f"The ledger's hash chain is whole.{merged}"))
         if self.power:
@@ -125,6 +121,16 @@ class Judgement:
                 f"{'Scores' if self.plan.runs else 'Labels'} have changed since the holdout was opened.",
                 "Restore them. If they were corrected, run `unfooled record amend --reason TEXT`, then"
                 f" {confirm}.",
+            )
+        look, lineage = self.standing.look, self.selected.lineage
+        if state == "spent" and look and lineage and look.opening.target != lineage.target:
+            old = look.opening.target
+            keep = f" If it is really another outcome, keep `{old}` in the table, with `exclude: [{old}]`."
+            return opening(
+                "warn",
+                f"These rows were already opened for `{old}`, and `{lineage.target}` counts as the same"
+                " target.",
+                f"Add fresh rows to confirm it.{keep if self.plan.data else ''}",
             )
         if state == "spent":
             return opening(

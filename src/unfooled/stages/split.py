@@ -8,11 +8,10 @@ import pandas as pd
 from unfooled.checks import run_checks
 from unfooled.checks.drift import holdout_drift
 from unfooled.checks.scans import Scanned, run_scans, scan_ids
+from unfooled.checks.seal import unseen
 from unfooled.checks.split import Splitting
 from unfooled.data import structure
-from unfooled.data.identity import Rows, column_totals, total
 from unfooled.data.labels import as_text, find_classes, positive_class
-from unfooled.data.sides import Units, declared, find_units, renumbered
 from unfooled.data.table import StudyTable
 from unfooled.errors import UserError, suggestion
 from unfooled.files import digest
@@ -20,7 +19,10 @@ from unfooled.ledger.looks import Lineage
 from unfooled.ledger.store import Ledger
 from unfooled.plan.model import Plan
 from unfooled.records.audit import DataSummary
-from unfooled.stages.sealing import Sealing
+from unfooled.seal.identity import Rows, column_totals, total
+from unfooled.seal.past import Past
+from unfooled.seal.sealing import Sealing
+from unfooled.seal.sides import Units, declared, find_units, renumbered
 from unfooled.stats.design import Design
 from unfooled.stats.holdout import TIME_BLOCKS, exploration_blocks
 from unfooled.stats.intervals import Size
@@ -59,10 +61,10 @@ def _held(plan: Plan, frame: pd.DataFrame, unit: list[int], classes: list) -> tu
 
 
 def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> dict[str, str]:
-    data, table, used = plan.table, sealing.rows.table, explored | active
-    sides = [total(sealing.prints[rows]) for rows in (explored, active)]
+    data, table, used = plan.table, sealing.table, explored | active
+    sides = [total(sealing.past.prints[rows]) for rows in (explored, active)]
     declared_structure = data.model_dump(include={"group", "site", "time", "ordered", "positive"})
-    features = column_totals(table.frame.loc[used, table.features], sealing.prints[used])
+    features = column_totals(table.frame.loc[used, table.features], sealing.past.prints[used])
     return features | {"": digest(sides, declared_structure)}
 
 
@@ -86,14 +88,15 @@ def split_table(
     named, late = declared(plan, table) or (None, np.zeros(len(frame), dtype=bool))
     classes = find_classes(frame[data.target] if named is None else frame[data.target][~named], data.task)
     units = find_units(plan, frame, table.features, classes)
-    sealing = Sealing(plan, Rows(table, data), units, named, ledger, files)
+    today = Rows(frame, data.target, data.id, table.roles, copies_tied=units.copies is not None)
+    past = Past(today, ledger, ledger.seals(runs=False), files, named)
+    sealing = Sealing(plan, table, units, past)
     sealed = sealing.deal[0]
     explored = labelled & ~sealed
     if not explored.any():
         raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
     copies = sealed & ~late & (units.copies is not None and np.isin(units.copies, units.copies[explored]))
-    labels = sealing.labels(labelled)
-    active, opened = sealing.unopened(labelled & sealed & ~late & ~copies, labels)
+    active, opened = sealing.unopened(labelled & sealed & ~late & ~copies)
 
     inside, rows = _exploration_units(plan, table, units, explored, classes), frame[explored]
     forward = data.forward
@@ -103,7 +106,6 @@ def split_table(
     design = structure.design_of(rows, data, classes, unit)
     held, unknown_labels = _held(plan, frame[active], renumbered(units.unit, active), classes)
     seal, seen = sealing.seal(source), sealing.seen & active
-    allowed = sealing.reseal is not None or bool(opened)
     seen_share = float(seen.sum() / max(1, active.sum()))
     splitting = Splitting(
         plan=plan,
@@ -114,12 +116,10 @@ def split_table(
         straddling=sealing.straddling(sealed) if not late.any() else 0,
         interleaved=sealing.interleaved(sealed),
         copies=int(copies.sum()),
-        seen_share=seen_share,
-        unauthorised=0 if allowed else int((seen & (sealing.past.sides(seal.rule) != "S")).sum()),
-        doubt=None if sealing.reseal or sealing.cautious else sealing.doubt,
-        spare_id=seal.identifier.columns[0] if seal.identifier else None,
+        prepare=table.prepare,
     )
     checks = [*table.warnings, *run_checks("split", splitting)]
+    checks.append(unseen(past, seal, seen, seen_share, opened=bool(opened)))
     checks += run_scans(scanned(plan, table, rows, design, classes, inside.kind), plan.acknowledge)
     if active.any():
         checks.append(
@@ -146,11 +146,12 @@ def split_table(
     )
     lineage = Lineage(
         seal=seal.id,
-        seals=sorted({seal.id, *(match.seal.id for match in sealing.past.matches)}),
+        seals=sorted({seal.id, *(match.seal.id for match in past.matches)}),
         source=source,
         target=data.target,
-        rows=pack_hashes(sealing.prints[active]),
-        labels=labels,
+        rows=pack_hashes(past.prints[active]),
+        labels=sealing.labels,
+        earlier=sealing.earlier,
         opened=opened,
         seen_share=seen_share,
     )
@@ -161,7 +162,7 @@ def split_table(
         classes=classes,
         seal=seal,
         lineage=lineage,
-        fingerprint=sealing.columns,
+        fingerprint=past.columns,
         exploration_units=inside.unit.tolist(),
         holdout_units=renumbered(units.unit, active),
         holdout_class_units=held.per_class.tolist(),

@@ -16,7 +16,7 @@ from unfooled.steps.job import expect
 from unfooled.study import reports
 from unfooled.study.evidence import Exported, Selected
 from unfooled.study.layout import Study
-from unfooled.study.record import record_rule, record_trial, recorded_seal
+from unfooled.study.record import record_rule, record_seal, record_trial, recorded_seal
 from unfooled.study.store import load
 
 
@@ -89,6 +89,8 @@ def run(study: Study, output: Path) -> None:
         judgement = judged(study, ledger)
         selected = judgement.selected
         if selected.tested and selected.lineage and selected.metric and not judgement.ledger.fault:
+            if selected.seal:
+                record_seal(ledger, selected.seal)
             record_rule(ledger, study, selected.lineage, selected.metric)
             for found in selected.tested:
                 record_trial(ledger, study, selected.lineage, selected.metric, found)

@@ -1,6 +1,7 @@
 """The one look: record the opening, read the sealed labels, record the result, rewrite the reports."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from unfooled.errors import UserError
 from unfooled.ledger.entries import Measurement, Opening, Result
@@ -14,6 +15,7 @@ from unfooled.study import reports
 from unfooled.study.evidence import HeldOut, Screen
 from unfooled.study.layout import Study
 from unfooled.study.store import damaged, load
+from unfooled.study.workflow import named_targets
 
 
 def _refusal(judgement: Judgement) -> UserError:
@@ -30,7 +32,9 @@ def _opening(judgement: Judgement, name: str) -> Opening:
     selected, decision = judgement.selected, judgement.plan.decision
     assert selected.lineage and selected.outlook and selected.metric
     return Opening(
-        **selected.lineage.model_dump(include={"seal", "source", "target", "rows", "labels", "seen_share"}),
+        **selected.lineage.model_dump(
+            include={"seal", "source", "target", "rows", "labels", "seen_share", "earlier"}
+        ),
         frozen=selected.frozen[name],
         candidate=name,
         metric=selected.metric,
@@ -49,8 +53,8 @@ def _measurer(study: Study, judgement: Judgement, name: str) -> Callable[[Openin
         from unfooled.data.runs import load_runs
         from unfooled.stages.imported import ImportedRuns
 
-        runs = ImportedRuns(plan, load_runs(plan))
-        return lambda opening: runs.measure(name, lineage)
+        runs = ImportedRuns(plan, load_runs(plan), study.ledger, study.keys.source, study.keys.files)
+        return lambda opening: runs.measure(name)
     from unfooled.data.table import load_table
     from unfooled.stages.holdout import measure, sealed_rows
     from unfooled.stats.packing import unpack_outputs
@@ -61,7 +65,7 @@ def _measurer(study: Study, judgement: Judgement, name: str) -> Callable[[Openin
         raise errors[0]
     outputs = unpack_outputs(held[name]), unpack_outputs(held[BASELINE])
     exploration = read_exploration(study, read_split(study))
-    sealed = sealed_rows(exploration, load_table(plan))
+    sealed = sealed_rows(exploration, load_table(plan, probe=False))
     seconds = load(study.folders[name] / "screen.json", Screen).predict_seconds
     return lambda opening: measure(
         exploration,
@@ -73,7 +77,13 @@ def _measurer(study: Study, judgement: Judgement, name: str) -> Callable[[Openin
     )
 
 
-def run(study: Study) -> None:
+def run(study: Study, rule: Path) -> None:
+    """`rule` is this rule's name, which a module may have changed."""
+    if str(rule) not in named_targets():
+        raise UserError(
+            "The holdout was not opened. Only naming the rule as a target does that: `snakemake -c all"
+            f" {rule}`."
+        )
     if not (study.plan.data or study.plan.runs):
         raise UserError("This plan has only `recovery`, so there is no holdout to open.")
     expect(study.stamp.exists())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from unfooled.errors import AnalysisError
 from unfooled.files import replacing
-from unfooled.steps.job import expect, finish, read_exploration, read_split
+from unfooled.steps.job import apart, expect, finish, read_exploration, read_split
 from unfooled.study.evidence import Exported, Selected
 from unfooled.study.layout import Study
 from unfooled.study.reports import MODEL
@@ -18,17 +18,13 @@ def _export(study: Study, name: str) -> Exported:
 
     from unfooled.stages.export import fitted_model, importance
 
-    exploration, model = read_exploration(study, read_split(study)), None
-    found = importance(exploration, name) if study.plan.report.importance else []
-    try:
-        if (model := fitted_model(exploration, name)) is not None:
-            with guarded():
-                content = cloudpickle.dumps(model)
-            with replacing(study.selection.with_name(MODEL)) as scratch:
-                scratch.write_bytes(content)
-    except AnalysisError as error:
-        print(f"The model of `{name}` was not saved. {error}", file=sys.stderr)
-    return Exported(importance=found)
+    exploration = read_exploration(study, read_split(study))
+    if (model := fitted_model(exploration, name)) is not None:
+        with guarded():
+            content = cloudpickle.dumps(model)
+        with replacing(study.selection.with_name(MODEL)) as scratch:
+            scratch.write_bytes(content)
+    return Exported(importance=importance(exploration, name) if study.plan.report.importance else [])
 
 
 def run(study: Study, output: Path) -> None:
@@ -39,5 +35,8 @@ def run(study: Study, output: Path) -> None:
         and study.plan.analyses[best].model
         and study.plan.analyses[best].env == study.environments[output.stem]
     ):
-        exported = _export(study, best)
+        try:
+            exported = apart(study, best, lambda: _export(study, best))
+        except AnalysisError as error:
+            print(f"The model of `{best}` was not saved. {error}", file=sys.stderr)
     finish(study, output, exported, lambda now: now.selection)

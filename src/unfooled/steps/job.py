@@ -1,22 +1,21 @@
 """What the steps share: finding a job's subject, loading its inputs and saving its evidence."""
 
-import os
-import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from unfooled.errors import AnalysisError, UserError
 from unfooled.study.evidence import Evidence, Split
 from unfooled.study.layout import Study
 from unfooled.study.store import load, save
+from unfooled.usercode.isolation import isolated
 
 if TYPE_CHECKING:
     from unfooled.stages.exploration import Exploration
 
+T = TypeVar("T")
 EDITED = "The plan, the table, the code or the ledger changed during the run. Run the same command again."
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
 _OWN = {
@@ -26,7 +25,6 @@ _OWN = {
     "typing_inspection",
     "pydantic_core",
     "six",
-    "filelock",
 }
 
 
@@ -77,55 +75,22 @@ def finish(study: Study, path: Path, evidence: Evidence, key: Callable[[Study], 
     save(path, evidence if evidence.skipped else evidence.model_copy(update={"versions": versions()}))
 
 
-def _within(minutes: float, work: Callable[[], None]) -> bool:
-    """Run in a child process, which can be stopped even inside compiled code. False if it had to be."""
-    reader, writer = os.pipe()
-    child = os.fork()
-    if child == 0:
-        try:
-            os.setpgid(0, 0)
-            signal.setitimer(signal.ITIMER_REAL, minutes * 60)
-            work()
-            os._exit(0)
-        except BaseException as error:
-            os.write(writer, (str(error) or repr(error)).encode()[-30_000:])
-        os._exit(1)
-    os.close(writer)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child, signal.SIGKILL)
-    if status not in (0, -signal.SIGALRM):
-        raise UserError(
-            os.read(reader, 30_000).decode(errors="replace")
-            or "A job was killed. Run the same command again."
-        )
-    return status == 0
+def apart(study: Study, name: str, work: Callable[[], T], minutes: float | None = None) -> T:
+    """Run work that calls a candidate's code, in a process of its own unless that code is stock."""
+    return work() if study.plan.analyses[name].stock and not minutes else isolated(work, minutes)
 
 
 def run_candidate(
     study: Study, name: str, path: Path, kind: type[Evidence], work: Callable[[], Evidence]
 ) -> None:
-    """Save what a candidate's code gives. Its exceptions, and its running out of time, are evidence too."""
+    """Save what a candidate's code gives. An exception, a crash or running out of time is evidence too."""
 
     def save_as(evidence: Evidence) -> None:
         finish(study, path, evidence, lambda now: now.folders.get(name))
 
-    def attempt() -> None:
-        try:
-            save_as(work())
-        except AnalysisError as error:
-            save_as(kind(failure=error.message, traceback=error.trace))
-        except UserError as error:
-            raise error if str(error) == EDITED else UserError(f"Candidate `{name}`: {error}") from None
-
-    minutes = study.plan.analyses[name].timeout_minutes
-    if minutes is None:
-        attempt()
-    elif not _within(minutes, attempt):
-        save_as(
-            kind(
-                failure=(
-                    f"One of its jobs ran for longer than `timeout_minutes`, {minutes:g}, and was stopped."
-                )
-            )
-        )
+    try:
+        apart(study, name, lambda: save_as(work()), study.plan.analyses[name].timeout_minutes)
+    except AnalysisError as error:
+        save_as(kind(failure=error.message, traceback=error.trace))
+    except UserError as error:
+        raise error if str(error) == EDITED else UserError(f"Candidate `{name}`: {error}") from None

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from unfooled.errors import UserError
+from unfooled.errors import UserError, explained
 from unfooled.files import digest, write_text
 from unfooled.study.workflow import ERRORS, study_of_job
 
@@ -26,9 +26,7 @@ def main() -> int:
     except UserError as error:
         message = str(error)
     except OSError as error:
-        message = (
-            f"{error.filename or 'A file'}: {error.strerror}. Mend that, then run the same command again."
-        )
+        message = explained(error)
     except MemoryError:
         message = f"`{step}` ran out of memory. Run fewer jobs at once, or give it more."
     else:

@@ -1,11 +1,12 @@
 """Predict the sealed rows without their labels. A model that crashes here has spent nothing."""
 
+from functools import partial
 from pathlib import Path
 
 from unfooled.errors import AnalysisError, UserError
 from unfooled.plan.model import BASELINE
 from unfooled.stages.judgement import Judgement
-from unfooled.steps.job import expect, finish, read_exploration, read_split
+from unfooled.steps.job import apart, expect, finish, read_exploration, read_split
 from unfooled.study.evidence import HeldOut, Selected
 from unfooled.study.layout import Study
 from unfooled.study.store import load
@@ -17,10 +18,14 @@ def _predict(study: Study, names: list[str]) -> dict[str, str]:
     from unfooled.stats.packing import pack_outputs
 
     exploration, outputs = read_exploration(study, read_split(study)), {}
-    sealed = sealed_rows(exploration, load_table(study.plan)).drop(columns=study.plan.table.target)
+    sealed = sealed_rows(exploration, load_table(study.plan, probe=False)).drop(
+        columns=study.plan.table.target
+    )
     for name in names:
         try:
-            outputs[name] = pack_outputs(predict_sealed(exploration, name, sealed))
+            outputs[name] = pack_outputs(
+                apart(study, name, partial(predict_sealed, exploration, name, sealed))
+            )
         except AnalysisError as error:
             raise UserError(
                 f"{error.trace or ''}`{name}` could not predict the sealed rows. {error.message} The holdout"

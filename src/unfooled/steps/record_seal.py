@@ -6,7 +6,7 @@ from unfooled.ledger.store import writing
 from unfooled.steps.job import expect, read_split
 from unfooled.study.evidence import Receipt
 from unfooled.study.layout import Study
-from unfooled.study.record import record_rule, recorded_seal
+from unfooled.study.record import record_rule, record_seal
 from unfooled.study.store import save
 
 
@@ -16,6 +16,6 @@ def run(study: Study, output: Path) -> None:
         with writing() as ledger:
             expect(output.parent == study.again().data)
             seal = split.seal.model_copy(update={"versions": split.versions})
-            entries.append(recorded_seal(ledger, seal.id) or ledger.append(seal))
+            entries.append(record_seal(ledger, seal))
             entries.append(record_rule(ledger, study, split.lineage, split.metric(study.plan)))
     save(output, Receipt(entries=[entry.hash for entry in entries]))

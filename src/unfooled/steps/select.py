@@ -72,7 +72,9 @@ def run(study: Study, output: Path) -> None:
     if plan.data:
         selected = _from_table(study, rule_code)
     elif plan.runs:
-        selected = ImportedRuns(plan, load_runs(plan)).select(study.ledger, study.keys.source, rule_code)
+        selected = ImportedRuns(
+            plan, load_runs(plan), study.ledger, study.keys.source, study.keys.files
+        ).select(rule_code)
     recoveries, environments = [], dict(selected.environments)
     for name, planned in plan.recovery.items():
         batches = [load(path, Drawn) for path in study.draws(name)]

@@ -125,6 +125,8 @@ class Selected(Evidence):
     metric: str | None = None
     summary: DataSummary | None = None
     lineage: Lineage | None = None
+    seal: Seal | None = None
+    """Of imported runs, which have no split of their own to record it."""
     baseline: Candidate | None = None
     candidates: list[Candidate] = []
     best: str | None = None

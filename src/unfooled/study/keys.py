@@ -1,6 +1,6 @@
 """Keys: digests of all that a result depends on. They stand in paths, so that a stale file is never read."""
 
-import re
+import os
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,13 +9,10 @@ from unfooled.errors import UserError, suggestion
 from unfooled.files import digest, file_digest
 from unfooled.ledger.entries import Opening, Seal
 from unfooled.ledger.store import Ledger
-from unfooled.plan.analyses import Analysis
-from unfooled.plan.code import local_code, package_code, split_reference
+from unfooled.plan.code import command_scripts, is_code, local_code, package_code, prepare_inputs, referenced
 from unfooled.plan.model import Plan
 
 PACKAGE = Path(__file__).parents[1]
-_SCRIPT = re.compile(r"""(?:"([^"]+)"|'([^']+)'|(\S+))""")
-_SCRIPT_SUFFIXES = {".py", ".r", ".jl", ".m", ".sh", ".js", ".pl", ".do", ".stan"}
 
 
 @cache
@@ -48,13 +45,8 @@ class Keys:
 
     def code(self, key: str, reference: str | None, extra: list[str] | None = None) -> list[str]:
         """Digests of the code that a reference in the plan stands for; none for built-in names."""
-        files, module = list(extra or []), None
-        if reference and ":" in reference:
-            module, _ = split_reference(reference)
-            if module.endswith(".py"):
-                files, module = [module, *files], None
-        elif reference and "." in reference:
-            module = reference.rpartition(".")[0]
+        files, module = referenced(reference)
+        files += extra or []
         found = local_code([str(existing(name, key, self.plan_path)) for name in files], module)
         self.scripts |= found
         installed = module is not None and ":" in str(reference) and not local_code([], module)
@@ -79,12 +71,18 @@ class Keys:
         for key, name in named:
             if existing(name, key, self.plan_path).is_dir():
                 raise UserError(f"{self.plan_path}: `{key}` names the folder `{name}`. Name the files in it.")
-        return {name: file_digest(Path(name).expanduser()) for _, name in named}
+        for name in plan.data.reads if plan.data else []:
+            existing(name, "data.reads", self.plan_path)
+        names = [name for _, name in named]
+        if plan.data and plan.data.prepare:
+            names += [os.path.relpath(path) for path in prepare_inputs(plan.data) if not is_code(path)]
+        return {name: file_digest(Path(name).expanduser()) for name in names}
 
     @cached_property
     def files(self) -> str:
         prepare = self.plan.data.prepare if self.plan.data else None
-        return digest(list(self.tables.values()), prepare, self.code("data.prepare", prepare))
+        reads = [str(path) for path in prepare_inputs(self.plan.table) if is_code(path)] if prepare else []
+        return digest(list(self.tables.values()), prepare, self.code("data.prepare", prepare, reads))
 
     @cached_property
     def source(self) -> str:
@@ -100,13 +98,8 @@ class Keys:
     @cached_property
     def history(self) -> str:
         """The entries that bear on a split. A source's own are left out: they follow from it."""
-        target = self.plan.data.target if self.plan.data else None
         others = [seal.id for _, seal in self.ledger.of(Seal) if seal.source != self.source]
-        others += [
-            entry.hash
-            for entry, opening in self.ledger.of(Opening)
-            if opening.source != self.source and target in (None, opening.target)
-        ]
+        others += [entry.hash for entry, opening in self.ledger.of(Opening) if opening.source != self.source]
         return digest(others, [entry.hash for entry, _ in self.ledger.notes("reseal")])
 
     @cached_property
@@ -133,7 +126,9 @@ class Keys:
         analysis = self.plan.analyses[name]
         key = name if analysis is self.plan.baseline else f"candidates.{name}"
         code = self.code(
-            key, None if analysis.command else analysis.source, analysis.code + _scripts(analysis)
+            key,
+            None if analysis.command else analysis.source,
+            analysis.code + command_scripts(analysis.command),
         )
         return digest(
             analysis.model_dump(exclude={"env", "timeout_minutes", "code"}, exclude_defaults=True), code
@@ -146,6 +141,7 @@ class Keys:
             [self.data, self.metric, self.version(name), self.environment("env", analysis.env)],
             [analysis.timeout_minutes, replicates.folds, replicates.vary, replicates.seeds[0]],
             [plan.shuffles.within, plan.decision.timed, [control.target for control in plan.controls]],
+            plan.decision.direction,
         )
 
     def recovery(self, name: str) -> str:
@@ -170,9 +166,3 @@ class Keys:
             [self.recovery(name) for name in plan.recovery],
             [self.scorer(metric) for metric in plan.report.metrics],
         )
-
-
-def _scripts(analysis: Analysis) -> list[str]:
-    """The study's scripts that a command names, so that an edit is noticed even without `code`."""
-    words = ("".join(match) for match in _SCRIPT.findall(analysis.command or ""))
-    return [word for word in words if Path(word).suffix.lower() in _SCRIPT_SUFFIXES and Path(word).is_file()]

@@ -15,6 +15,16 @@ def recorded_seal(ledger: Ledger, seal: str) -> Entry | None:
     return next((entry for entry, known in ledger.of(Seal) if known.id == seal), None)
 
 
+def record_seal(ledger: Ledger, seal: Seal) -> Entry:
+    """Append the seal unless it is there. It always follows a reseal record, which is thereby used up."""
+    for entry, known in ledger.of(Seal):
+        same_rows = (known.id, known.fingerprint.columns) == (seal.id, seal.fingerprint.columns)
+        same_labels = known.target != seal.target or known.tally == seal.tally
+        if same_rows and same_labels and seal.reseal in (None, known.reseal):
+            return entry
+    return ledger.append(seal)
+
+
 def record_rule(ledger: Ledger, study: Study, lineage: Lineage, metric: str) -> Entry:
     """Append the rule, unless it is the one in force."""
     plan = study.plan

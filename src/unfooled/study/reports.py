@@ -50,7 +50,11 @@ def summary(audit: Audit, folder: Path) -> str:
     blocked = [
         f"`{c.name}` {c.outcome}: {c.reason}" for c in audit.candidates if c.outcome in ("blocked", "failed")
     ]
-    lines = [*verdict.reasons, *([] if verdict.outcome == "blocked" else blocked[:5])]
+    lines = [
+        *verdict.reasons,
+        *filter(None, [verdict.scope]),
+        *([] if verdict.outcome == "blocked" else blocked[:5]),
+    ]
     wrapped = (
         textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
         for line in lines

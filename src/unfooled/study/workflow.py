@@ -1,14 +1,17 @@
 """What the Snakefile calls: loading the study, and what happens before and after a run."""
 
+import errno
 import json
 import os
+import shutil
 import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NoReturn
 
-from filelock import FileLock, Timeout
-
-from unfooled.errors import UserError
+from unfooled.errors import UserError, explained
+from unfooled.files import locked
 from unfooled.ledger.store import LEDGER
 from unfooled.study import reports
 from unfooled.study.keys import PACKAGE
@@ -17,8 +20,10 @@ from unfooled.study.layout import Study
 HANDOVER = "UNFOOLED_RUN"
 """The environment variable in which jobs find Snakemake's `config` and the digests of installed code."""
 ERRORS = Path("logs", "errors")
-_RUNNING = FileLock(Path(".snakemake", "running.lock"), blocking=False)
-"""Stands in for Snakemake's lock, which outlives a killed run. The system frees this one."""
+FULL_DISK = 2**20
+TARGETS = "UNFOOLED_TARGETS"
+_RUNNING = ExitStack()
+"""Holds a lock in place of Snakemake's, which outlives a killed run. The system frees this one."""
 
 
 def _stop(message: object) -> NoReturn:
@@ -26,15 +31,18 @@ def _stop(message: object) -> NoReturn:
     os._exit(1)  # Snakemake would bury the message under a traceback of the Snakefile.
 
 
-def open_study(config: dict[str, Any]) -> Study:
+def open_study(config: dict[str, Any], targets: Iterable[str]) -> Study:
     """Validate the plan before any work. A fault ends Snakemake with its message alone."""
     try:
         study = Study.load(config)
         _ = study.key
+        if not LEDGER.exists():
+            LEDGER.touch()
     except UserError as error:
         _stop(error)
-    if not LEDGER.exists():
-        LEDGER.touch()
+    except OSError as error:
+        _stop(explained(error))
+    os.environ[TARGETS] = json.dumps(list(map(str, targets)))
     os.environ[HANDOVER] = json.dumps([config, study.keys.packages], default=str)
     # Not a rule's `params`, which would rerun every job when the study moves.
     os.environ["UNFOOLED_LIBRARY"] = str(PACKAGE / "launch.py")
@@ -44,6 +52,11 @@ def open_study(config: dict[str, Any]) -> Study:
 
 def study_of_job() -> Study:
     return Study.load(*json.loads(os.environ.get(HANDOVER, "[{}, {}]")))
+
+
+def named_targets() -> list[str]:
+    """What the user asked Snakemake for, by name."""
+    return json.loads(os.environ.get(TARGETS, "[]"))
 
 
 def _remove_outdated_reports(study: Study) -> None:
@@ -58,9 +71,13 @@ def _remove_outdated_reports(study: Study) -> None:
 def on_start(study: Study) -> None:
     """A run that dies must not leave another plan's verdict behind."""
     try:
-        _RUNNING.acquire()
-    except Timeout:
+        _RUNNING.enter_context(locked(Path(".snakemake", "running.lock"), wait=False))
+    except BlockingIOError:
         _stop("Another run is going on in this study. Wait for it to end, then run the same command again.")
+    except UserError as error:
+        _stop(error)
+    except OSError as error:
+        _stop(explained(error))
     if not study.stamp.exists():
         reports.remove_reports(study.reports)
     for path in ERRORS.glob("*.txt"):
@@ -75,8 +92,11 @@ def verdict(study: Study) -> str:
 
 
 def messages() -> list[str]:
-    """What the jobs that failed had to say."""
-    return sorted({path.read_text(encoding="utf-8") for path in ERRORS.glob("*.txt")})
+    """What the jobs that failed had to say. On a full disk they could leave no word."""
+    said = sorted({path.read_text(encoding="utf-8") for path in ERRORS.glob("*.txt")})
+    if not said and shutil.disk_usage(".").free < FULL_DISK:
+        return [explained(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.getcwd()))]
+    return said
 
 
 def on_success(study: Study) -> None:

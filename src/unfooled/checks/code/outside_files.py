@@ -4,9 +4,21 @@ from collections.abc import Iterator
 
 from unfooled.checks.code import Screening
 from unfooled.errors import listing
+from unfooled.plan.values import flow_list
 from unfooled.records.base import Check, Finder
 
 finding = Finder("outside_files", "correctness")
+
+_SAVED = (
+    "Features, settings or a model that were saved from a run on the whole table would have seen the holdout."
+)
+
+
+def _declare(files: list[str]) -> str:
+    return (
+        "Use only the rows that are passed in. If a file owes nothing to this table's labels, add "
+        f"`code: {flow_list(files)}` to the candidate."
+    )
 
 
 def check(seen: Screening) -> Iterator[Check]:
@@ -22,11 +34,12 @@ def check(seen: Screening) -> Iterator[Check]:
             '`if __name__ == "__main__":`, and add `frame: true` if you need the columns\' names.',
         )
     elif seen.reads.others:
-        yield finding(
-            "warn",
-            f"Its code {verb} {listing(seen.reads.others)}. Features, settings or a model that were saved "
-            "from a run on the whole table would have seen the holdout, and no probe could tell.",
-            "If a file owes nothing to this table's labels, list it under `code`.",
+        summary = f"Its code {verb} {listing(seen.reads.others)}, which the plan does not list. {_SAVED}"
+        yield finding("fail", summary, _declare(seen.reads.others))
+    elif seen.reads.unseen:
+        summary = (
+            f"Its code needs a file that the plan does not list. {_SAVED} Without it: {seen.reads.unseen}"
         )
+        yield finding("fail", summary, _declare(["FILE"]))
     else:
-        yield finding("pass", f"Its code {verb} no table of its own.")
+        yield finding("pass", f"Its code {verb} no data of its own.")

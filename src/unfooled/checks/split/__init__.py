@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from unfooled.data.prepare import PrepareProbe
 from unfooled.plan.model import Plan
 from unfooled.stats.design import Design
 from unfooled.stats.intervals import Size
@@ -21,9 +22,4 @@ class Splitting:
     """Whether, with time, some exploration row is as late as a sealed one."""
     copies: int
     """Sealed copies of exploration rows, which are left out."""
-    seen_share: float
-    unauthorised: int
-    """Sealed rows that were explored before, with no record that allows it."""
-    doubt: str | None
-    """Why rows cannot be matched with the ledger's."""
-    spare_id: str | None
+    prepare: PrepareProbe | None

@@ -2,15 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from unfooled.data.table import StudyTable
 from unfooled.ledger.entries import Identity
-from unfooled.plan.table import Data
-from unfooled.stats.outputs import Ints
+from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.packing import Hashes, pack_hashes
 
 _KEPT_BITS = 16
@@ -58,6 +57,22 @@ def total(hashes: Hashes) -> str:
     return f"{int(mix(hashes).sum()):016x}"
 
 
+def ordered_total(hashes: Hashes) -> str:
+    return total(hashes ^ mix(np.arange(len(hashes), dtype=np.uint64)))
+
+
+def rank_sketch(numbers: pd.DataFrame, keys: Hashes) -> Hashes:
+    """64 bits a column on how it ranks the keys. Most survive rounding, rescaling and dropping some rows.
+
+    Bit j says whether the rows whose key has bit j set rank above the others.
+    """
+    ranks = numbers.rank()
+    centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+    places = np.arange(64, dtype=np.uint64)
+    above = centred.T @ ((keys[:, None] >> places) & np.uint64(1)).astype(np.float32) > 0
+    return (above.astype(np.uint64) << places).sum(axis=1)
+
+
 def column_totals(frame: pd.DataFrame, keys: Hashes) -> dict[str, str]:
     """A digest of each column's values, each tied to its row's key."""
     numeric = frame.select_dtypes("number")
@@ -79,12 +94,18 @@ def lookup(hashes: Hashes, known: Hashes) -> Ints:
     return np.where(known[nearest] == hashes, nearest, -1)
 
 
+@dataclass
 class Rows:
     """The ways in which one table's rows can be named."""
 
-    def __init__(self, table: StudyTable, data: Data) -> None:
-        self.table, self.frame, self.data = table, table.frame, data
-        self._hashes: dict[str, Hashes] = {}
+    frame: pd.DataFrame
+    target: str
+    id: str | None
+    roles: dict[str, str]
+    """Columns that are not plain features."""
+    copies_tied: bool = False
+    """Whether rows with equal values are kept on one side, so that it is no matter which is which."""
+    _hashes: dict[str, Hashes] = field(default_factory=dict)
 
     def values(self, name: str) -> Hashes:
         if name not in self._hashes:
@@ -97,16 +118,25 @@ class Rows:
             hashes = mix(hashes ^ self.values(name))
         return hashes
 
-    def copy_numbers(self, columns: Sequence[str]) -> Ints:
-        """Counts off rows that are alike, in the order of their labels, so that file order has no say."""
-        alike = self.combined(columns)
-        order = np.lexsort((self.values(self.data.target), alike))
-        numbers = np.empty(len(alike), dtype=np.intp)
-        numbers[order] = np.arange(len(alike)) - np.searchsorted(alike[order], alike[order])
-        return numbers
+    def fingerprints(
+        self, columns: Sequence[str], copy: int | None = None, first: int | None = None
+    ) -> Hashes:
+        """A hash of each row's values and its number among its twins, or `copy`; of all rows, or the `first`.
 
-    def fingerprints(self, columns: Sequence[str]) -> Hashes:
-        return mix(self.combined(columns) + self.copy_numbers(columns).astype(np.uint64))
+        Twins are counted off in the order of their labels, so that file order has no say.
+        """
+        alike = self.combined(columns)[:first]
+        order = np.lexsort((self.values(self.target)[:first], alike))
+        numbers = np.empty(len(alike), dtype=np.uint64)
+        numbers[order] = np.arange(len(alike)) - np.searchsorted(alike[order], alike[order])
+        return mix(alike + (numbers if copy is None else np.uint64(copy)))
+
+    def twins(self, columns: Sequence[str]) -> Bools:
+        """Rows that another row equals in these columns."""
+        return pd.Series(self.combined(columns)).duplicated(keep=False).to_numpy()
+
+    def twins_total(self, columns: Sequence[str], twins: Bools) -> str:
+        return total((self.fingerprints(columns) ^ self.values(self.target))[twins])
 
     def identifiers(self, column: str) -> Hashes:
         return value_hashes(self.frame[column], verbatim=True)
@@ -122,15 +152,18 @@ class Rows:
     def _by_content(self) -> dict[str, str]:
         return column_totals(self.frame, np.zeros(len(self.frame), dtype=np.uint64))
 
+    def column(self, name: str, content: str | None) -> str | None:
+        """Today's name of a column: the same name, else one whose values have this digest."""
+        if name in self.frame:
+            return name
+        return next((found for found, digest in self._by_content.items() if digest == content), None)
+
     def locate(self, identity: Identity) -> list[str | None]:
-        """Today's name of each of an identity's columns: the same name, else one with the same values."""
-        names = [name if name in self.frame else None for name in identity.columns]
-        if None in names:
-            renamed = {content: name for name, content in self._by_content.items() if name not in names}
-            names = [
-                name or renamed.get(content) for name, content in zip(names, identity.contents, strict=True)
-            ]
-        return names
+        return list(map(self.column, identity.columns, identity.contents))
+
+    def numeric_columns(self, among: Sequence[str] | None = None) -> list[str]:
+        columns = self._usable[:_MOST_COLUMNS] if among is None else among
+        return [name for name in columns if self.frame[name].dtype.kind == "f"]
 
     def _numbering(self, name: str) -> bool:
         column = self.frame[name]
@@ -140,20 +173,18 @@ class Rows:
     @cached_property
     def _usable(self) -> list[str]:
         unstable = ("target", "id", "holdout column", "row names")
-        roles = self.table.roles
         return sorted(
-            (n for n in self.frame.columns if roles.get(n) not in unstable), key=lambda n: n in roles
+            (n for n in self.frame.columns if self.roles.get(n) not in unstable),
+            key=lambda n: n in self.roles,
         )
 
     def fingerprint_columns(self) -> list[str]:
         """Few columns that tell the rows apart, so that editing or dropping any other costs nothing."""
         columns = sorted(
             self._usable[:_MOST_COLUMNS],
-            key=lambda name: (self._numbering(name), name in self.table.roles, -self.distinct([name])),
+            key=lambda name: (self._numbering(name), name in self.roles, -self.distinct([name])),
         )
-        count = (
-            min(8, sum(name not in self.table.roles and not self._numbering(name) for name in columns)) or 1
-        )
+        count = min(8, sum(name not in self.roles and not self._numbering(name) for name in columns)) or 1
         most = self.distinct(columns)
         while self.distinct(columns[:count]) < most:
             count += 1 + count // 2
@@ -161,7 +192,7 @@ class Rows:
 
     def spare_identifier(self) -> str | None:
         """A column that could serve as `data.id`. Its hashes are kept in case it is declared later."""
-        row_names = [name for name, role in self.table.roles.items() if role == "row names"]
+        row_names = [name for name, role in self.roles.items() if role == "row names"]
         for name in [*self._usable[:_MOST_COLUMNS], *row_names]:
             column = self.frame[name]
             discrete = column.dtype.kind == "O" or (column.dtype.kind == "f" and (column % 1 == 0).all())

@@ -33,7 +33,7 @@ _PASSING_FAULTS = {
 def _trace(error: BaseException) -> str:
     """The traceback without unfooled's own frames, and with paths that start at the study."""
     report = traceback.TracebackException.from_exception(error)
-    own = str(Path(__file__).parent)
+    own = str(Path(__file__).parents[1])
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith((own, "<frozen"))]
     return "".join(report.format()).replace(f"{Path.cwd()}/", "")[-6000:]
 

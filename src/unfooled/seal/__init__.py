@@ -1,0 +1,1 @@
+"""The seal: knowing rows again, their sides, and what has been seen of them."""

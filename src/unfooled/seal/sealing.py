@@ -1,0 +1,103 @@
+"""Settling each row's side against the ledger, and which sealed rows a confirmation may score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unfooled.data import structure
+from unfooled.data.table import StudyTable
+from unfooled.ledger.entries import Opening, Seal
+from unfooled.ledger.looks import same_target
+from unfooled.plan.model import Plan
+from unfooled.seal.identity import column_totals
+from unfooled.seal.lookalikes import recodes
+from unfooled.seal.past import Past
+from unfooled.seal.sides import Units, dealt, rule, straddling
+from unfooled.stats.holdout import next_rows
+from unfooled.stats.outputs import Bools
+
+
+@dataclass
+class Sealing:
+    """The split of today's table, given the sides that its rows have had."""
+
+    plan: Plan
+    table: StudyTable
+    units: Units
+    past: Past
+
+    def interleaved(self, sealed: Bools) -> bool:
+        moment = structure.moments(self.table.frame, self.plan.table)
+        forward = self.plan.table.forward and sealed.any() and not sealed.all()
+        return bool(forward and moment[~sealed].max() >= moment[sealed].min())
+
+    def straddling(self, sealed: Bools) -> int:
+        group = structure.groups(self.table.frame, self.plan.table)
+        return 0 if group is None else straddling(group, sealed)
+
+    def tied_to(self, rows: Bools) -> Bools:
+        """These rows, their copies and the rest of their groups."""
+        ties = [self.units.tied] if self.units.copies is None else [self.units.tied, self.units.copies]
+        return np.any([np.isin(tie, tie[rows]) for tie in ties], axis=0)
+
+    @cached_property
+    def deal(self) -> tuple[Bools, str]:
+        """The sealed rows and their rule. A plan that says nothing of the holdout shares the standing one."""
+        own, past = rule(self.plan), self.past
+        if past.named is not None:
+            return past.named, own
+        silent = not self.plan.holdout.model_fields_set - {"new_rows"}
+        standing = past.matches[0].seal.rule if silent and past.matches else own
+        kept = past.sides(standing)
+        if (kept != "").any():
+            kept[(kept == "") & past.explored] = "E"
+            # Exploring a few doubtful rows keeps the rest of the holdout independent.
+            if (doubtful := self.tied_to(past.presumed)).mean() <= 0.5:
+                kept[doubtful] = "E"
+            sealed = dealt(self.plan, self.table, self.units, kept)
+            if not (self.straddling(sealed) or self.interleaved(sealed)):
+                return sealed, standing
+        return dealt(self.plan, self.table, self.units, np.full(len(kept), "")), own
+
+    @cached_property
+    def seen(self) -> Bools:
+        """Rows that have been, or may have been, open to exploration before."""
+        explored = self.past.explored | self.past.presumed
+        return explored | self.tied_to(explored & self.deal[0])
+
+    @cached_property
+    def labels(self) -> str:
+        """A digest of each labelled row's label."""
+        column = self.table.frame[[self.plan.table.target]]
+        labelled = column.notna().all(axis=1).to_numpy()
+        return column_totals(column[labelled], self.past.prints[labelled]).popitem()[1]
+
+    def _same_target(self, opening: Opening) -> bool:
+        """A target is presumed to be the opened one, unless that is still in the table and differs."""
+        target, rows = self.plan.table.target, self.past.rows
+        if same_target(opening, target, self.labels):
+            return True
+        seal = next(match.seal for match in self.past.matches if match.seal.id == opening.seal)
+        opened = rows.column(opening.target, seal.tally if seal.target == opening.target else None)
+        explored = ~self.deal[0]
+        return opened in (None, target) or recodes(rows.frame[opened][explored], rows.frame[target][explored])
+
+    @cached_property
+    def earlier(self) -> dict[str, bool]:
+        """For each opening in the ledger, whether it was a look at this target."""
+        related = {entry.hash: self._same_target(opening) for entry, opening in self.past.openings}
+        return {entry.hash: related.get(entry.hash, False) for entry, _ in self.past.ledger.of(Opening)}
+
+    def unopened(self, sealed: Bools) -> tuple[Bools, list[str]]:
+        """A copy of an opened row, or a new row of an opened group, counts as opened too."""
+        read = {
+            entry.hash: self.tied_to(self.past.read_by(opening))
+            for entry, opening in self.past.openings
+            if self.earlier[entry.hash]
+        }
+        return next_rows(sealed, read)
+
+    def seal(self, source: str) -> Seal:
+        sealed, chosen_by = self.deal
+        return self.past.seal(np.where(sealed, np.where(self.seen, "S", "H"), "E"), chosen_by, source)
