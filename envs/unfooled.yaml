@@ -5,7 +5,6 @@ dependencies:
   - python=3.13
   - charset-normalizer=3.5.2
   - cloudpickle=3.1.2
-  - filelock=4.2.0
   - jinja2=3.1.6
   - joblib=1.6.0
   - matplotlib-base=3.11.2

@@ -96,9 +96,9 @@ def test_a_second_or_damaged_or_lost_wheel_is_refused_until_it_is_put_right(smal
 
 
 def test_a_missing_dependency_is_named(small):
-    script = "import sys; sys.modules['filelock'] = None; from snakemake.cli import main; main(['-n'])"
+    script = "import sys; sys.modules['pydantic'] = None; from snakemake.cli import main; main(['-n'])"
     said = small.command([sys.executable, "-c", script], ok=False)
-    assert "`filelock` is not installed" in said and "pip install -r requirements.txt" in said
+    assert "`pydantic` is not installed" in said and "pip install -r requirements.txt" in said
 
 
 def test_the_workflow_catalogs_recipe_needs_no_installed_unfooled(

@@ -115,7 +115,7 @@ def test_a_file_system_without_locks_is_refused_with_the_remedy(tmp_path, monkey
 
 @pytest.mark.parametrize(
     ("options", "remedy"),
-    [("size=300k", "Free some space"), ("size=9m", "Copy the study")],
+    [("size=300k", "Free some space"), ("size=9m", "copy the study")],
     ids=["full", "read-only"],
 )
 def test_a_full_or_read_only_disk_gets_a_message(tmp_path, options, remedy):
@@ -125,7 +125,7 @@ def test_a_full_or_read_only_disk_gets_a_message(tmp_path, options, remedy):
         pytest.skip("a small disk cannot be mounted here")
     try:
         study = Folder(tmp_path, signal_table(3000), small_plan())
-        if remedy == "Copy the study":
+        if remedy == "copy the study":
             subprocess.run(["mount", "-o", "remount,ro", tmp_path], check=True)
         said = study.snakemake(ok=False)
     finally:

@@ -6,7 +6,7 @@ from unfooled.study.console import tidy_console
 from unfooled.study.resources import Requests
 from unfooled.study.workflow import on_error, on_start, on_success, open_study
 
-study = open_study(config, workflow.dag_settings.targets if workflow.dag_settings else [])
+study = open_study(config)
 requests = Requests(study.table_bytes, list(study.plan.analyses.values()))
 if workflow.is_main_process:
     tidy_console(logger, study, workflow.output_settings)
@@ -22,6 +22,10 @@ wildcard_constraints:
     key=r"[0-9a-f]{16}",
 
 
+def start(study):
+    on_start(study, workflow.dag_settings.targets)
+
+
 def add_handler(name, handler):
     """Snakemake skips a module's handlers. This sets one anyway, after any that the importer has by now."""
     earlier = getattr(workflow, name)
@@ -34,7 +38,7 @@ def add_handler(name, handler):
 
 
 if not workflow.modifier.is_main_snakefile():
-    add_handler("_onstart", on_start)
+    add_handler("_onstart", start)
     add_handler("_onsuccess", on_success)
     add_handler("_onerror", on_error)
 

@@ -77,6 +77,11 @@ def load_library():
         import_from(folder.absolute())
     except zipfile.BadZipFile:
         raise WorkflowError("envs/unfooled-*.whl is damaged. Restore it from git.") from None
+    except OSError as error:
+        raise WorkflowError(
+            f"{error.filename or 'A file'}: {error.strerror}. "
+            "Free some space, or copy the study to a folder that you can write to."
+        ) from None
     except ModuleNotFoundError as error:
         raise WorkflowError(
             f"`{error.name}` is not installed beside Snakemake. Run `pip install -r requirements.txt`, "

@@ -31,7 +31,7 @@ def _stop(message: object) -> NoReturn:
     os._exit(1)  # Snakemake would bury the message under a traceback of the Snakefile.
 
 
-def open_study(config: dict[str, Any], targets: Iterable[str]) -> Study:
+def open_study(config: dict[str, Any]) -> Study:
     """Validate the plan before any work. A fault ends Snakemake with its message alone."""
     try:
         study = Study.load(config)
@@ -42,7 +42,6 @@ def open_study(config: dict[str, Any], targets: Iterable[str]) -> Study:
         _stop(error)
     except OSError as error:
         _stop(explained(error))
-    os.environ[TARGETS] = json.dumps(list(map(str, targets)))
     os.environ[HANDOVER] = json.dumps([config, study.keys.packages], default=str)
     # Not a rule's `params`, which would rerun every job when the study moves.
     os.environ["UNFOOLED_LIBRARY"] = str(PACKAGE / "launch.py")
@@ -68,8 +67,9 @@ def _remove_outdated_reports(study: Study) -> None:
         reports.remove_reports(study.reports)
 
 
-def on_start(study: Study) -> None:
+def on_start(study: Study, targets: Iterable[str]) -> None:
     """A run that dies must not leave another plan's verdict behind."""
+    os.environ[TARGETS] = json.dumps(list(map(str, targets)))
     try:
         _RUNNING.enter_context(locked(Path(".snakemake", "running.lock"), wait=False))
     except BlockingIOError:
