@@ -176,3 +176,35 @@ def test_each_refusal_has_a_remedy(arguments, message, remedy):
     with pytest.raises(UserError, match=message):
         run(**arguments)
     assert run(**arguments | remedy).p_value
+
+
+def error_rate(features, y):
+    return np.mean((features[:, 0] > 0) != y)
+
+
+def test_a_loss_of_ones_own_keeps_its_sign():
+    own, stock = (run(GaussianNB(), metric=name) for name in ("sklearn.metrics:log_loss", "neg_log_loss"))
+    np.testing.assert_allclose([own.score, *own.null_scores], -np.r_[stock.score, stock.null_scores])
+    assert own.p_value == stock.p_value == 0.05
+
+
+@pytest.mark.parametrize("metric", ["error_rate", "sklearn.metrics:zero_one_loss"])
+def test_a_score_that_is_a_loss_is_good_when_low(metric):
+    result = run(error_rate, y=(X[:, 0] > 0).astype(int), kind="score", metric=metric)
+    assert (result.score, result.p_value) == (0, 0.05)
+    assert (result.null_scores > 0).all()
+
+
+def test_an_unknown_direction_is_asked_for():
+    options = {"y": (X[:, 0] > 0).astype(int), "kind": "score", "metric": "regret"}
+    with pytest.raises(UserError, match="Give `direction`"):
+        run(error_rate, **options)
+    assert [run(error_rate, **options, direction=each).p_value for each in ("lower", "higher")] == [0.05, 1]
+
+
+@pytest.mark.parametrize("model", ["logistic", "boosting", SVC()], ids=str)
+@pytest.mark.parametrize("metric", ["roc_auc", "jaccard_macro", "sklearn.metrics:f1_score"])
+def test_classes_may_be_fractions(model, metric):
+    whole = run(model, metric=metric)
+    fractions = run(model, y=Y + 0.5, metric=metric, task="classification", positive=1.5)
+    assert (fractions.score, fractions.p_value) == (whole.score, whole.p_value)

@@ -55,6 +55,18 @@ def fits_on_all(X, y):
 def tunes_on_test(X, y):
     return max(_accuracy(X, y, alpha) for alpha in (0.1, 10, 100, 1000))
 
+def _neighbours(X, y, train, test):
+    distances = (X[train] ** 2).sum(axis=1) - 2 * X[test] @ X[train].T
+    return np.mean((y[train][np.argsort(distances)[:, :5]].mean(axis=1) > 0.5) == y[test])
+
+def oversamples_for_neighbours(X, y):
+    rows = _balanced(y, np.arange(len(y)))
+    return _neighbours(X[rows], y[rows], *_split(rows))
+
+def undersamples(X, y):
+    rows = np.concatenate([np.flatnonzero(y == c)[: np.bincount(y).min()] for c in (0, 1)])
+    return _neighbours(X[rows], y[rows], *_split(rows))
+
 def oversamples_inside(X, y):
     train, test = _split(y)
     return np.mean(_predict(X, y, _balanced(y, train), test) == y[test])
@@ -89,6 +101,7 @@ def shuffle(tmp_path, monkeypatch):
     "arguments",
     [
         ["oversamples_first"],
+        ["oversamples_for_neighbours"],
         ["interpolates_first"],
         ["selects_first"],
         ["encodes_first", "--frame", "--shuffles", "49"],
@@ -107,6 +120,7 @@ def test_each_common_leak_is_caught(shuffle, arguments):
     [
         ["oversamples_inside"],
         ["encodes_inside", "--frame", "--shuffles", "49"],
+        ["undersamples"],
         ["majority"],
         ["procedure", "--shuffles", "19"],
     ],
@@ -114,7 +128,8 @@ def test_each_common_leak_is_caught(shuffle, arguments):
 )
 def test_honest_code_raises_no_alarm(shuffle, arguments):
     done = shuffle(*arguments)
-    assert (done.exit_code, done.output.count("Leak: ")) == (0, 4), done.output
+    assert (done.exit_code, done.output.count("Leak: none found")) == (0, 5), done.output
+    assert done.output.endswith("On all 5 tables: none found.\n")
 
 
 def table(rows=60):

@@ -64,6 +64,8 @@ class Predictor:
     """An analysis bound to features and folds."""
 
     path = "plain refits"
+    solver: str | None = None
+    """The block solvers that stand in for real fits, if any do."""
     stock = False
     """Whether it holds no code of the user's."""
     batched = False

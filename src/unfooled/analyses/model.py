@@ -55,6 +55,7 @@ class _Bound(Predictor):
 
     def _note_route(self) -> None:
         self.path = self._engine.path
+        self.solver = self._engine.solver
         self.batched = self._engine.batched
         self.exact = self._engine.exact
 

@@ -25,10 +25,10 @@ class Score:
     def scores(self, problem: Problem, labels: NDArray) -> Floats:
         X = problem.X if self.frame else as_numbers(problem.X)
         shown = labels if problem.classes is None else problem.classes[labels]
-        return np.array([self._score(*presented(X, y, problem.target, frame=self.frame)) for y in shown])
+        return np.array([self.of(X, y, problem.target) for y in shown])
 
-    def _score(self, X: Any, y: Any) -> float:
-        returned = call_on_copies(self.function, X, y)
+    def of(self, X: Any, y: NDArray, target: str = "y") -> float:
+        returned = call_on_copies(self.function, *presented(X, y, target, frame=self.frame))
         try:
             score = float(np.asarray(returned, dtype=float).item())
         except (TypeError, ValueError):

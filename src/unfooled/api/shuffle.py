@@ -7,12 +7,15 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import get_scorer_names
 
 from unfooled import limits
 from unfooled.analyses.contract import Analysis, Problem, Setup
 from unfooled.analyses.model import Model
 from unfooled.analyses.score import Score
-from unfooled.api.inputs import as_table, implied_task, make_analysis, make_folding, make_problem
+from unfooled.api.analysis import implied_task, make_analysis, score_sign
+from unfooled.api.folds import make_folding
+from unfooled.api.inputs import as_table, make_problem
 from unfooled.api.progress import Counter
 from unfooled.checks import run_checks
 from unfooled.checks.code import Screening
@@ -22,6 +25,7 @@ from unfooled.experiments.controls import plant
 from unfooled.experiments.probes import probe
 from unfooled.experiments.shuffles import Null, Progress, shuffle_predictor, shuffle_score
 from unfooled.learners.preprocessing import is_preprocessed
+from unfooled.plan.decision import Direction
 from unfooled.records.base import Check, finite
 from unfooled.stats.metrics import METRICS
 from unfooled.stats.outputs import Floats, Fold
@@ -125,7 +129,8 @@ def _test_predictions(
         real = analysis.bind(replace(setup, fast=False))
         score = shuffle_predictor(real, problem, folding, seed, (0, 0), leak=False).scores[0]
     unseen = finding("pass", "A stock estimator that unfooled fits is never given a test label.")
-    checks.append(shuffle_leak(null, pooled=folding.pooled) if may_leak else unseen)
+    sign = problem.metric.sign
+    checks.append(shuffle_leak(null, pooled=folding.pooled, sign=sign) if may_leak else unseen)
     return score, null, checks, predictor.path
 
 
@@ -159,6 +164,7 @@ def shuffle_test(
     tune: dict[str, list] | None = None,
     task: str | None = None,
     positive: Any = None,
+    direction: Direction | None = None,
     progress: bool = True,
 ) -> ShuffleResult:
     """Score an analysis on the real labels and on shuffled ones, and test it for leaks.
@@ -176,7 +182,7 @@ def shuffle_test(
     `metric` is a scikit-learn scorer's name; by default accuracy, or R² for a regression. `folds` is a
     number, a splitter or a list of (train, test). `groups`, `site`, `time` and `within` have one value a row,
     and mean what they do in a plan. `tune` is a grid of the model's settings, searched on inner folds that
-    keep to that structure.
+    keep to that structure. `direction` says which is better for your own metric, `higher` or `lower`.
 
     >>> from sklearn.datasets import load_iris
     >>> result = shuffle_test("knn", *load_iris(return_X_y=True), shuffles=99)
@@ -185,6 +191,10 @@ def shuffle_test(
     """
     if not 2 <= shuffles <= limits.SHUFFLES:
         raise UserError(f"`shuffles` is {shuffles}; it must be from 2 to {limits.SHUFFLES:,}.")
+    if direction not in (None, "higher", "lower"):
+        raise UserError(f"`direction` is `{direction}`; it must be `higher` or `lower`.")
+    if direction == "lower" and metric in (None, *get_scorer_names()):
+        raise UserError("Higher is better for every scikit-learn scorer. Give your loss's name as `metric`.")
     structure = {"groups": groups, "site": site, "time": time, "within": within}
     problem = make_problem(
         as_table(X),
@@ -195,6 +205,7 @@ def shuffle_test(
         structure,
         int(folds) if isinstance(folds, int | np.integer) else 5,
         scored=kind != "score",
+        direction=direction,
     )
     runnable, problem = make_analysis(analysis, kind, problem, metric)
     if tune:
@@ -208,14 +219,17 @@ def shuffle_test(
         return _spread(work, remote, shuffles, n_jobs, counter)
 
     if isinstance(runnable, Score):
+        sign = score_sign(runnable, problem, direction)
         null, path, used = _test_score(runnable, problem, seed, run), "plain refits", []
         score, checks = null.scores[0], [shuffle_leak(null)]
+        natural = null.scores
     else:
         folding = make_folding(problem, folds, seed)
         setup = Setup(problem, folding, seed, fast=True)
         score, null, checks, path = _test_predictions(runnable, kind, setup, run)
-        used = list(folding.folds)
-    p_value = shuffle_p_value(null.scores[0], null.scores[1:]) if null.enough else None
+        used, sign = list(folding.folds), problem.metric.sign
+        score, natural = sign * score, sign * null.scores
+    p_value = shuffle_p_value(sign * natural[0], sign * natural[1:]) if null.enough else None
     if p_value is None:
         why = (
             f"`{problem.metric.name}` is undefined on some folds"
@@ -223,4 +237,4 @@ def shuffle_test(
             else "there are under 20 distinct shuffles"
         )
         warnings.warn(f"There is no p-value: {why}.", stacklevel=2)
-    return ShuffleResult(finite(score), null.scores[1:], p_value, _leak(checks), checks, path, used)
+    return ShuffleResult(finite(score), natural[1:], p_value, _leak(checks), checks, path, used)

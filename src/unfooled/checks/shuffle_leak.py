@@ -7,14 +7,17 @@ from unfooled.stats.leak import LEVEL, above_zero
 finding = Finder("shuffle_leak", "correctness")
 
 
-def shuffle_leak(null: Null, *, pipelines: int = 1, stock: bool = False, pooled: bool = False) -> Check:
+def shuffle_leak(
+    null: Null, *, pipelines: int = 1, stock: bool = False, pooled: bool = False, sign: int = 1
+) -> Check:
     """`null` starts with the real labels. The level is shared among the audit's pipelines.
 
     `pooled` says that labels moved between folds, so that a training set's labels hint at the rest.
+    The null's scores times `sign` are the natural ones.
     """
     if not null.enough:
         return finding("not_applicable", "The labels have fewer than 20 distinct arrangements.")
-    seen = f"With shuffled labels it scores {null.scores[1:].mean():.3g} on average"
+    seen = f"With shuffled labels it scores {sign * null.scores[1:].mean():.3g} on average"
     if any(above_zero(series[1:], LEVEL / pipelines) for series in null.leaks):
         if pooled:
             return finding(

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import click
@@ -36,7 +37,8 @@ class _Shape(NamedTuple):
 SHAPES = [
     _Shape(100, 10),
     _Shape(100, 1000),  # choosing features shows only among many
-    _Shape(100, 300, rare=0.3),  # oversampling does nothing to equal classes
+    _Shape(200, 12, rare=0.125),  # oversampling does nothing to equal classes
+    _Shape(100, 300, rare=0.25),  # a linear model needs many features to memorise the copies
     _Shape(100, 10, levels=25),  # target encoding needs categories
 ]
 
@@ -69,7 +71,7 @@ def _synthetic(task: str, seed: int, shape: _Shape, *, frame: bool) -> Iterator[
     categories = list(range(0, shape.width, 2)) if shape.levels else []
     traits = [f"half of them categories of {shape.levels} levels"] if categories else []
     if shape.rare != 0.5:
-        traits.append(f"{shape.rare:.0%} in the rarer class")
+        traits.append(f"1 row in {1 / shape.rare:.0f} in the rarer class")
     for noun, values in {"features": normal, "counts": np.ceil(10 * np.exp(normal / 2))}.items():
         title = ", ".join([f"synthetic data, {shape.rows} rows by {shape.width:,} {noun}", *traits])
         X = pd.DataFrame(values)
@@ -143,6 +145,24 @@ def _hushed() -> Iterator[None]:
         click.echo(f"Warning: {message}", err=True)
 
 
+def _settled(result: Any, function: Callable, table: _Table, seed: int, *, frame: bool) -> Any:
+    """Plain accuracy on a made-up table of unequal classes, judged again by the rows that it is taken on."""
+    import numpy as np
+
+    from unfooled.analyses.score import Score
+    from unfooled.checks.shuffle_leak import shuffle_leak
+    from unfooled.experiments.weighting import against_own_chance
+
+    def accuracy(X: Any, y: Any) -> float:
+        shown = table.X.copy()
+        shown[:] = X
+        return Score(function, "accuracy", frame).of(shown, y)
+
+    scores = np.append(result.score, result.null_scores)
+    check = shuffle_leak(against_own_chance(accuracy, np.asarray(table.X), table.y, scores, seed))
+    return replace(result, leak={"fail": True, "pass": False}.get(check.status), checks=[check])
+
+
 def _first_taken(tables: Iterator[_Table], test: Callable[[_Table], Any]) -> tuple[str, Any]:
     """The result on the first table that the code runs on; else what it raised on the first of all."""
     errors = []
@@ -168,6 +188,7 @@ def _first_taken(tables: Iterator[_Table], test: Callable[[_Table], Any]) -> tup
     "--kind", type=click.Choice(["score", "procedure", "model"]), help="By default, from its arguments."
 )
 @click.option("--metric", help="What it returns, or is scored by. By default accuracy, or r2.")
+@click.option("--direction", type=click.Choice(["higher", "lower"]), help="Which is better for that metric.")
 @click.option("--frame", is_flag=True, help="Pass a DataFrame instead of an array.")
 @click.option("--shuffles", type=click.IntRange(min=19), default=199, show_default=True)
 @click.option("--folds", type=click.IntRange(min=2), default=5, show_default=True)
@@ -204,16 +225,28 @@ def command(
         rounds = [_real({"path": data, "target": target, **roles}, frame=frame)]
     # By name, a procedure gets its classes as in a plan: as codes, with 1 for the positive one.
     analysis = reference if kind == "procedure" else function
-    refused = []
+    plain_accuracy = kind == "score" and options["metric"] in (None, "accuracy")
+
+    def test(table: _Table) -> Any:
+        result = shuffle_test(analysis, table.X, table.y, kind, **options, **table.structure)
+        if result.leak is None and plain_accuracy and data is None and task == "classification":
+            return _settled(result, function, table, options["seed"], frame=frame)
+        return result
+
+    refused, cleared = [], 0
     for tables in rounds:
-        title, result = _first_taken(
-            tables, lambda table: shuffle_test(analysis, table.X, table.y, kind, **options, **table.structure)
-        )
+        title, result = _first_taken(tables, test)
         if isinstance(result, AnalysisError):
             refused.append(result)
             if len(refused) == len(rounds):
                 raise refused[0]
             result = f"Not tested. {result} To test it on a table of your own, give `--data` and `--target`."
+        else:
+            cleared += result.leak is False
         click.echo(f"`{reference}`, as a {kind}, on {title}:\n{result}")
         if not isinstance(result, str) and any(check.status == "fail" for check in result.checks):
             sys.exit(LEAK)
+    if cleared == len(rounds) > 1:
+        click.echo(f"On all {cleared} tables: none found.")
+    elif len(rounds) > 1:
+        click.echo(f"On {cleared} of {len(rounds)} tables: none found. On the rest: cannot tell.")

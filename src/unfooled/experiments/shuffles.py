@@ -77,4 +77,5 @@ def shuffle_score(
     if limit := ceiling(score.metric, design.y[None], design.classes):
         conclusive = limit[1]
     leaks = np.concatenate(excess)[None] if excess else np.zeros((0, span[1] - span[0] + 1))
-    return Null(np.concatenate(scores), leaks, shuffler.enough, conclusive)
+    sign = problem.metric.sign if score.metric == problem.metric.name else 1
+    return Null(sign * np.concatenate(scores), leaks, shuffler.enough, conclusive)

@@ -1,4 +1,8 @@
-"""XGBoost takes only the labels 0, 1, ..., and both it and LightGBM refuse some column names."""
+"""Labels and column names that a library would refuse.
+
+XGBoost takes only the labels 0, 1, ..., scikit-learn takes no fractions as classes, and both XGBoost and
+LightGBM refuse some column names.
+"""
 
 import re
 from typing import Any
@@ -66,14 +70,18 @@ def _safe_names(parts: list[Any], X: Any) -> dict[str, str]:
     return {name: pattern.sub(lambda found: f"%{ord(found[0]):02X}", name) for name in odd}
 
 
-def fit_translating(model: Any, X: Any, y: NDArray) -> Any:
+def has_fractions(classes: NDArray | None) -> bool:
+    return classes is not None and classes.dtype.kind == "f" and bool((classes % 1).any())
+
+
+def fit_translating(model: Any, X: Any, y: NDArray, classes: NDArray | None = None) -> Any:
     """Fit `model` and return it, behind a translator if it cannot take `X` and `y` as they are."""
     settings = model.get_params().values() if hasattr(model, "get_params") else []
     parts = [part for part in [model, *settings] if hasattr(part, "fit") or callable(part)]
-    columns, classes = _safe_names(parts, X), None
-    if any("xgboost" in _makers(part) and is_classifier(part) for part in parts):
+    columns, hidden = _safe_names(parts, X), None
+    if has_fractions(classes) or any("xgboost" in _makers(part) and is_classifier(part) for part in parts):
         seen, coded = np.unique(y, return_inverse=True)
         if y.dtype.kind not in "iu" or (coded != y).any():
-            classes, y = seen, coded
+            hidden, y = seen, coded
     model.fit(X.rename(columns=columns) if columns else X, y)
-    return _Translator(model, columns, classes) if columns or classes is not None else model
+    return _Translator(model, columns, hidden) if columns or hidden is not None else model

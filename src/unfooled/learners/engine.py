@@ -75,6 +75,16 @@ class CrossFit:
         taken = {path for route in self._routes for path in route.taken}
         return " and ".join(sorted(taken or {route.planned for route in self._routes}))
 
+    @property
+    def solver(self) -> str | None:
+        """The block solvers among those paths, if any."""
+        names = {
+            route.solver.name
+            for route in self._routes
+            if route.solver and route.solver.name in (route.taken or {route.planned})
+        }
+        return " and ".join(sorted(names)) or None
+
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         """Outputs for labels (B, n), rows in `tested_rows` order. Scores not asked for have no columns."""
         labels = self._compact(labels)

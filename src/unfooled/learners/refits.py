@@ -142,7 +142,7 @@ def read_outputs(fitted: Any, X_test: Any, request: Request, trained_on: NDArray
 
 def fit(estimator: Any, X: Any, labels: NDArray, classes: np.ndarray | None) -> Any:
     """A fitted clone. It gets its own labels, and may alter `X`."""
-    return fit_translating(clone(estimator, safe=False), X, Request(classes).targets(labels))
+    return fit_translating(clone(estimator, safe=False), X, Request(classes).targets(labels), classes)
 
 
 def refit(estimator: Any, pair: Pair, labels: NDArray, request: Request) -> Outputs:

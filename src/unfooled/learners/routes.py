@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from unfooled.learners import search
+from unfooled.learners.boosters import has_fractions
 from unfooled.learners.design import Design, Unseeded, Unsuited
 from unfooled.learners.refits import Request, refit
 from unfooled.learners.solvers import boosting, forest, kernel, linear, neighbours
@@ -83,7 +84,8 @@ class Route:
             solved = class_counts(labels, request.class_count).all(axis=1) & (request.class_count > 1)
         parts, positions = [], []
         if solved.any():
-            asked = Request(request.classes, request.probabilities)
+            classes = np.arange(request.class_count) if has_fractions(request.classes) else request.classes
+            asked = Request(classes, request.probabilities)
             block = solver.solve(design, labels if solved.all() else labels[solved], asked)
             sound = ~np.isnan(block.scores[:, 0, 0])
             block = request.outputs(block.predictions, block.scores, block.probabilities)
