@@ -134,7 +134,7 @@ def test_the_command_lines_exit_status(shuffle, arguments, status, words):
 def test_code_for_counts_is_given_counts_and_its_chatter_is_dropped(shuffle):
     done = shuffle("chatty_counts")
     assert (done.exit_code, "fitting" in done.output) == (0, False)
-    assert done.output.count(" counts") == done.output.count("slow to converge") == 4
+    assert done.output.count(" counts") == done.output.count("slow to converge") == 5
 
 
 def test_a_scripts_functions_reach_spawned_workers(shuffle):

@@ -63,6 +63,10 @@ def oversamples_for_neighbours(X, y):
     rows = _balanced(y, np.arange(len(y)))
     return _neighbours(X[rows], y[rows], *_split(rows))
 
+def favours_the_rarer_class(X, y):
+    train, test = _split(y)
+    return np.mean(y[test] == np.bincount(y[train]).argmin())
+
 def undersamples(X, y):
     rows = np.concatenate([np.flatnonzero(y == c)[: np.bincount(y).min()] for c in (0, 1)])
     return _neighbours(X[rows], y[rows], *_split(rows))
@@ -121,6 +125,7 @@ def test_each_common_leak_is_caught(shuffle, arguments):
         ["oversamples_inside"],
         ["encodes_inside", "--frame", "--shuffles", "49"],
         ["undersamples"],
+        ["favours_the_rarer_class"],
         ["majority"],
         ["procedure", "--shuffles", "19"],
     ],

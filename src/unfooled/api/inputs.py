@@ -122,7 +122,7 @@ def make_problem(
             classes,
             code if scored else fallback,
             direction=direction,
-            values=None if names else labels.to_numpy(float),
+            values=None if names else np.asarray(labels, np.float64),
         )
     forward = "time" in given and "groups" not in given
     coded = {name: levels(column) for name, column in given.items()}

@@ -15,6 +15,7 @@ from unfooled.errors import AnalysisError, UserError
 
 LEAK = 1
 WARNINGS_SHOWN = 3
+TOSSES = 400
 SET = "Here, give a key of `data` as `--set KEY=VALUE`."
 
 
@@ -105,9 +106,9 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
     from unfooled.api.inputs import adding_remedy
     from unfooled.data import structure
     from unfooled.data.labels import encode, find_classes
-    from unfooled.data.sides import find_units
     from unfooled.data.table import load_table
     from unfooled.plan.loading import plan_from
+    from unfooled.seal.sides import find_units
     from unfooled.study.keys import existing
 
     plan = plan_from({"data": data}, "The command line")
@@ -146,20 +147,25 @@ def _hushed() -> Iterator[None]:
 
 
 def _settled(result: Any, function: Callable, table: _Table, seed: int, *, frame: bool) -> Any:
-    """Plain accuracy on a made-up table of unequal classes, judged again by the rows that it is taken on."""
+    """Plain accuracy on a made-up table, tested again after a doubt, or an alarm on equal classes."""
     import numpy as np
 
     from unfooled.analyses.score import Score
     from unfooled.checks.shuffle_leak import shuffle_leak
-    from unfooled.experiments.weighting import against_own_chance
+    from unfooled.experiments.accuracy import against_own_chance, on_tossed_labels
 
     def accuracy(X: Any, y: Any) -> float:
         shown = table.X.copy()
         shown[:] = X
         return Score(function, "accuracy", frame).of(shown, y)
 
-    scores = np.append(result.score, result.null_scores)
-    check = shuffle_leak(against_own_chance(accuracy, np.asarray(table.X), table.y, scores, seed))
+    X, scores = np.asarray(table.X), np.append(result.score, result.null_scores)
+    if result.leak is None:
+        check = shuffle_leak(against_own_chance(accuracy, X, table.y, scores, seed))
+    elif result.leak and table.y.mean() == 0.5:
+        check = shuffle_leak(on_tossed_labels(accuracy, X, max(TOSSES, len(scores)), seed))
+    else:
+        return result
     return replace(result, leak={"fail": True, "pass": False}.get(check.status), checks=[check])
 
 
@@ -229,7 +235,7 @@ def command(
 
     def test(table: _Table) -> Any:
         result = shuffle_test(analysis, table.X, table.y, kind, **options, **table.structure)
-        if result.leak is None and plain_accuracy and data is None and task == "classification":
+        if plain_accuracy and data is None and task == "classification":
             return _settled(result, function, table, options["seed"], frame=frame)
         return result
 

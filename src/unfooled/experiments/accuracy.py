@@ -1,4 +1,4 @@
-"""How a function that returns accuracy weighs two unequal classes."""
+"""Second tests of a function that returns plain accuracy, whose chance level depends on how it splits."""
 
 from collections.abc import Callable
 
@@ -45,3 +45,15 @@ def against_own_chance(accuracy: Accuracy, X: NDArray, y: NDArray, accuracies: F
     as_given = high > majority - CEILING_MARGIN
     balanced = abs(weights.mean() - 0.5) < NEAR or accuracies[1:].mean() < 0.5 + CEILING_MARGIN
     return Null(accuracies, accuracies[None] - chance - CEILING_MARGIN, True, as_given or balanced)
+
+
+def on_tossed_labels(accuracy: Accuracy, X: NDArray, runs: int, seed: int) -> Null:
+    """Accuracy on labels that are each the toss of a coin.
+
+    A shuffle keeps the classes' sizes, so after an unstratified split the class that is short in training is
+    common in the test rows. An honest model that favours it, as kNN after SMOTE does, beats a half on
+    shuffled labels but not on these.
+    """
+    labels = np.random.default_rng(seed).integers(2, size=(runs, len(X)))
+    accuracies = np.array([accuracy(X, y) for y in labels])
+    return Null(accuracies, accuracies[None] - 0.5 - CEILING_MARGIN, True)
