@@ -98,7 +98,7 @@ def screen(exploration: Exploration, name: str) -> Screen:
         tiny=problem.design.units < TINY,
         planted=planted,
         effects={column: known_effect(analysis, setup, exploration.frame[column]) for column in controls},
-        path=predictor.path,
+        path=predictor.solver,
         mismatch=mismatch,
         reads=reads,
     )

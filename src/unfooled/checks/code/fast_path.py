@@ -11,7 +11,7 @@ finding = Finder("fast_path", "correctness")
 def check(seen: Screening) -> Iterator[Check]:
     if seen.mismatch:
         yield finding("warn", seen.mismatch, "Nothing needs mending: the shuffles are only slower.")
-    elif seen.path not in (None, "plain refits", "closed form"):
+    elif seen.path:
         yield finding(
             "pass", f"Shuffles use the {seen.path}, which agreed with the real estimator when tried."
         )
