@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from unfooled.study.keys import PACKAGE
+from unfooled.claims.keys import PACKAGE
 
 SNAKEMAKE = [
     Path(sys.executable).with_name("snakemake"),

@@ -1,34 +1,30 @@
-"""The workflow's own steps, called in order in this process: the same files, ten times sooner."""
+"""The workflow's own jobs, run in this process as they are asked for: the same files, ten times sooner."""
 
 import contextlib
-import importlib
 import os
 import sys
 from unittest import mock
 
 from studies import Folder
 
-from unfooled.data.storage import load_frame
 from unfooled.ledger.store import LEDGER
-from unfooled.study.layout import Study
-from unfooled.study.workflow import TARGETS
+from unfooled.study import jobs
+from unfooled.study.study import Study
+from unfooled.study.workflow import CONFIRMING
 from unfooled.usercode import SCRIPTS
 
 
-def _jobs(study, target):
-    if not study.ledger.fault:
-        if study.plan.data:
-            yield from [("split", study.data / "split.json"), ("record_seal", study.data / "receipt.json")]
-        for name, folder in study.folders.items():
-            yield "screen", folder / "screen.json"
-            yield from (("replicate", path) for path in study.replicates(name))
-            yield "record_trial", study.receipt(name)
-            yield from (("shuffle", path) for path in study.shuffles(name))
-        yield from (("recover", path) for name in study.plan.recovery for path in study.draws(name))
-        yield "select", study.selection
-        yield from (("export_model", path) for path in study.exports)
-        if target == "confirm":
-            yield from (("predict_holdout", path) for path in study.predictions)
+class OnDemand(Study):
+    """A study that makes missing evidence itself, where Snakemake would have had it made."""
+
+    def result(self, job):
+        if not job.path.exists():
+            self.run(job)
+        return super().result(job)
+
+    def rows(self, path):
+        self.result(self.claims[0].split())
+        return super().rows(path)
 
 
 class Quick(Folder):
@@ -36,28 +32,14 @@ class Quick(Folder):
         """Like `snakemake [target]`, but a job's failure is raised. Returns the audit."""
         for name in [name for name in sys.modules if name.startswith(SCRIPTS)]:
             del sys.modules[name]
-
-        def step(name, *outputs):
-            importlib.import_module(f"unfooled.steps.{name}").run(Study.load({"plan": plan}), *outputs)
-
-        with contextlib.chdir(self.path):
+        with contextlib.chdir(self.path), mock.patch.dict(os.environ, {CONFIRMING: "yes"}):
             if not LEDGER.exists():
                 LEDGER.touch()
-            study = Study.load({"plan": plan})
-            for name, output in list(_jobs(study, target)):
-                if not output.exists():
-                    step(name, output)
-            step("audit", study.stamp)
-            if target == "confirm":
-                with mock.patch.dict(os.environ, {TARGETS: '["confirm"]'}):
-                    step(target, target)
-            elif target:
-                step(target)
+            study = OnDemand.load({"plan": plan})
+            jobs.audit(study, study.stamp)
+            if target:
+                jobs.run(OnDemand.load({"plan": plan}), target)
         return self.audit(plan or "")
-
-
-class Handover(Quick):
-    """Sets a study up quickly, in a state that Snakemake carries on from."""
 
 
 def findings(audit, check_id, status=None):
@@ -71,4 +53,4 @@ def candidate(audit, name):
 def explored_rows(folder, column="x0"):
     """One column's values in the exploration rows of the current split."""
     with contextlib.chdir(folder.path):
-        return set(load_frame(Study.load({}).data / "exploration.npz")[column])
+        return set(Study.load({}).claims[0].work.exploration.frame[column])

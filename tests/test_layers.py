@@ -8,16 +8,18 @@ from studies import ROOT
 
 SOURCE = ROOT / "src" / "unfooled"
 LAYERS = [
-    {"errors", "limits", "files", "discovery", "records"},
+    {"errors", "limits", "discovery"},
+    {"files", "records"},
     {"plan", "ledger", "stats", "spreadsheet"},
-    {"study", "learners", "usercode"},
+    {"usercode", "learners"},
+    {"targets", "features"},
     {"data"},
-    {"seal"},
-    {"analyses"},
-    {"experiments"},
+    {"seal", "candidates"},
     {"checks"},
-    {"stages", "report"},
-    {"api", "steps"},
+    {"verdict"},
+    {"claims"},
+    {"engine", "report"},
+    {"api", "study"},
     {"cli", "launch"},
 ]
 LAYER = {name: number for number, names in enumerate(LAYERS) for name in names}
@@ -37,8 +39,8 @@ def test_a_module_imports_only_from_lower_layers():
 
 def test_the_snakefile_and_the_light_steps_never_import_numpy():
     modules = (
-        "unfooled.study.workflow, unfooled.cli, unfooled.steps.record_trial, unfooled.steps.screen,"
-        " unfooled.steps.gate"
+        "unfooled.study.jobs, unfooled.cli, unfooled.claims.prediction, unfooled.claims.recovery,"
+        " unfooled.claims.runs"
     )
     assert (
         subprocess.run(

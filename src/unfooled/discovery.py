@@ -6,13 +6,17 @@ from functools import cache
 from types import ModuleType
 
 
-def module_names(package: str) -> list[str]:
+def module_names(package: str, *, folders: bool = False) -> list[str]:
     found = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    return sorted(module.name for module in found if not module.name.startswith("_"))
+    return sorted(
+        each.name for each in found if not each.name.startswith("_") and (each.ispkg or not folders)
+    )
 
 
 @cache
-def modules_with(package: str, attribute: str) -> list[ModuleType]:
-    """The package's modules that define `attribute`, in the order of their names."""
-    modules = (importlib.import_module(f"{package}.{name}") for name in module_names(package))
+def modules_with(package: str, attribute: str, *, folders: bool = False) -> list[ModuleType]:
+    """The package's modules, or its `folders` alone, that define `attribute`, in the order of their names."""
+    modules = (
+        importlib.import_module(f"{package}.{name}") for name in module_names(package, folders=folders)
+    )
     return [module for module in modules if hasattr(module, attribute)]

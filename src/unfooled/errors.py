@@ -16,6 +16,15 @@ class UserError(ValueError):
     """Bad input. The message names the file, the place and the remedy, and is shown without a traceback."""
 
 
+class EditedError(UserError):
+    """A job's paths were made from keys. If they no longer follow from the study, something was edited."""
+
+    def __str__(self) -> str:
+        return (
+            "The plan, the table, the code or the ledger changed during the run. Run the same command again."
+        )
+
+
 class AnalysisError(RuntimeError):
     """A user's analysis raised, or returned something unusable. This is evidence, not a broken job."""
 

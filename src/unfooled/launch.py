@@ -8,6 +8,6 @@ if __name__ == "__main__":
     package = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [os.path.dirname(package), *(folder for folder in sys.path if folder != package)]
 
-    from unfooled.steps.main import main
+    from unfooled.study.jobs import main
 
     sys.exit(main())

@@ -8,9 +8,9 @@ from scipy import stats
 from sklearn import metrics as oracle
 from studies import signal_table, small_plan
 
-from unfooled.analyses.constant import constant_outputs
-from unfooled.analyses.contract import Problem
-from unfooled.analyses.scorers import find_metric
+from unfooled.candidates.constant import constant_outputs
+from unfooled.candidates.contract import Problem
+from unfooled.candidates.scorers import find_metric
 from unfooled.errors import UserError
 from unfooled.stats.design import Design
 from unfooled.stats.metrics import METRICS

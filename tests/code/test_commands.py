@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from inprocess import findings
 from studies import signal_table
 
-from unfooled.analyses.command import Command
-from unfooled.analyses.contract import Setup
 from unfooled.api.inputs import make_problem
 from unfooled.api.progress import QUIET_SECONDS, Counter
+from unfooled.candidates.command import Command
+from unfooled.candidates.contract import Setup
 from unfooled.cli import main
 from unfooled.errors import AnalysisError, UserError
 

@@ -4,8 +4,8 @@ import pytest
 from deploy.sources import files, run
 from studies import BIN, Folder, signal_table
 
+from unfooled.claims.prediction.draft import draft_plan
 from unfooled.plan.loading import load_plan
-from unfooled.stages.draft import draft_plan
 
 
 def new(folder, *arguments, ok=True):

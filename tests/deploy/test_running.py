@@ -75,7 +75,9 @@ def test_a_jobs_message_is_not_buried(tmp_path, table):
 
 
 def test_a_crash_shows_its_log(tmp_path, table, repository):
-    (repository / "src" / "unfooled" / "steps" / "split.py").write_text("raise KeyError('no such thing')")
+    (repository / "src" / "unfooled" / "claims" / "prediction" / "split.py").write_text(
+        "raise KeyError('no such thing')"
+    )
     said = generate(tmp_path, repository, data_path=table, target="y").snakemake(ok=False)
     assert "Error in rule split" in said and "KeyError: 'no such thing'" in said
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from learners.cases import case
 
-from unfooled.analyses.model import seeded
+from unfooled.candidates.model import seeded
 from unfooled.errors import UserError
 from unfooled.learners.catalog import builtin, builtin_names, setting_name
 from unfooled.learners.engine import outputs_of

@@ -17,7 +17,7 @@ from studies import signal_table, small_plan
 from xgboost import XGBClassifier
 
 from unfooled import shuffle_test
-from unfooled.analyses.model import seeded
+from unfooled.candidates.model import seeded
 
 NAMES = ["dose [mg]", "age<5", 'a:"b",{c}', "x y", "x_y"]
 X = pd.DataFrame(np.random.default_rng(0).standard_normal((80, 5)).round(4), columns=NAMES)

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from unfooled.claims.prediction.split import split_table
+from unfooled.claims.recording import record_seal
 from unfooled.data.table import load_table
 from unfooled.files import digest
-from unfooled.ledger.entries import Note, Opening
 from unfooled.ledger.store import Ledger
 from unfooled.plan.loading import plan_from
 from unfooled.records.base import blocking
+from unfooled.records.entries import Note, Opening
 from unfooled.seal.identity import Rows, lookup
-from unfooled.stages.split import split_table
 from unfooled.stats.packing import unpack_hashes
-from unfooled.study.record import record_seal
 
 
 class Lab:
@@ -161,7 +161,7 @@ EDITS = [
 @pytest.fixture(autouse=True)
 def no_scans(monkeypatch):
     """They take most of a split's time, and have no say in it."""
-    monkeypatch.setattr("unfooled.stages.split.run_scans", lambda *given: [])
+    monkeypatch.setattr("unfooled.claims.prediction.split.run_scans", lambda *given: [])
 
 
 @pytest.mark.parametrize("seed", range(45))

@@ -5,13 +5,13 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from inprocess import Handover, explored_rows, findings
+from inprocess import Quick, explored_rows, findings
 from studies import signal_table, small_plan
 
 
 @pytest.fixture
 def explored(tmp_path):
-    study = Handover(tmp_path / "study", signal_table(), small_plan())
+    study = Quick(tmp_path / "study", signal_table(), small_plan())
     assert study.run()["verdict"]["outcome"] == "nominate"
     return study
 
@@ -45,7 +45,7 @@ def test_declaring_a_group_after_a_scan_blocked_needs_no_reseal(tmp_path):
     table = table.assign(
         x3=np.random.default_rng(0).standard_normal(240), subject=[f"s{i}" for i in table.index]
     )
-    study = Handover(tmp_path, table.sample(frac=1, random_state=0), small_plan())
+    study = Quick(tmp_path, table.sample(frac=1, random_state=0), small_plan())
     assert study.run()["verdict"]["outcome"] == "blocked"
     assert study.ledger == ""
     study.write_plan(small_plan(data={"group": "subject"}))

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unfooled.ledger.entries import Note
 from unfooled.ledger.store import LEDGER, Ledger, parse, read_ledger, writing
+from unfooled.records.entries import Note
 
 WRITER = """
 import sys
-from unfooled.ledger.entries import Note
+from unfooled.records.entries import Note
 from unfooled.ledger.store import writing
 for number in range(15):
     with writing() as ledger:

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from unfooled.claims.batches import batches
 from unfooled.plan.code import local_code
-from unfooled.study.batches import batches
 
 CODE = '''
 import helper

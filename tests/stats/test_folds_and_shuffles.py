@@ -9,7 +9,7 @@ from scipy import stats
 from unfooled.errors import UserError
 from unfooled.stats.design import Design
 from unfooled.stats.folds import Folding, checked_folds, make_folds
-from unfooled.stats.holdout import deal, exploration_blocks, latest_window
+from unfooled.stats.holdout import exploration_blocks, latest_window, random_holdout
 from unfooled.stats.leak import above_zero, leak_statistic
 from unfooled.stats.outputs import Outputs
 from unfooled.stats.sample import Sample
@@ -137,7 +137,7 @@ def test_unusable_folds_are_named_before_any_fit():
 )
 def test_the_holdout_is_stratified_and_raised_for_a_rare_class(sizes, fraction, sealed):
     y = np.repeat([0, 1], sizes)
-    assert np.bincount(y[deal(Design.of(y, 2), fraction, 1)]).tolist() == sealed
+    assert np.bincount(y[random_holdout(Design.of(y, 2), fraction, 1)]).tolist() == sealed
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as oracle
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from unfooled.analyses.scorers import find_metric
+from unfooled.candidates.scorers import find_metric
 from unfooled.errors import UserError
 from unfooled.learners.engine import outputs_of
 from unfooled.stats.metrics import METRICS

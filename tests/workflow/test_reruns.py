@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from inprocess import Handover, Quick
+from inprocess import Quick
 from studies import Folder, signal_table, small_plan
 
 CANDIDATES = {"ridge": "ridge", "mine": "model.py:build"}
@@ -21,7 +21,7 @@ def test_cores_change_nothing_and_only_what_changed_is_run_again(tmp_path):
     plan = small_plan(candidates=CANDIDATES, shuffles={"count": 39, "batch": 20})
     study, serial = (
         Folder(tmp_path / "a", signal_table(), plan),
-        Handover(tmp_path / "b", signal_table(), plan),
+        Quick(tmp_path / "b", signal_table(), plan),
     )
     for folder in (study, serial):
         (folder.path / "model.py").write_text(MODEL.format(1e-9))
@@ -42,7 +42,7 @@ def test_cores_change_nothing_and_only_what_changed_is_run_again(tmp_path):
 
 
 def test_the_gate_follows_the_verdict(tmp_path):
-    study = Handover(tmp_path, signal_table(effect=0), small_plan())
+    study = Quick(tmp_path, signal_table(effect=0), small_plan())
     study.run()
     study.snakemake("gate")
     study.write_plan(small_plan(decision={"require": ["nominate", "accept"]}))
@@ -51,7 +51,7 @@ def test_the_gate_follows_the_verdict(tmp_path):
 
 
 def test_bad_input_gets_a_short_message_and_no_stale_report(tmp_path):
-    study = Handover(tmp_path, signal_table(), small_plan())
+    study = Quick(tmp_path, signal_table(), small_plan())
     study.run()
     for sections, message in [
         ({"candidats": {}}, "Did you mean `candidates`?"),
@@ -76,7 +76,7 @@ def test_check_previews_and_writes_nothing(tmp_path):
 
 def test_a_hanging_candidate_fails_and_the_others_go_on(tmp_path):
     (tmp_path / "hang.py").write_text("def predict(X, y, folds, seed):\n    sum(range(10**14))\n")
-    study = Handover(tmp_path, signal_table(), small_plan())
+    study = Quick(tmp_path, signal_table(), small_plan())
     study.run()
     study.write_plan(
         small_plan(

@@ -1,50 +1,64 @@
 rule select:
+    """Gather all the evidence, judge each candidate, and find the best."""
     input:
-        evidence=all_evidence,
+        plan=PLAN,
+        tables=tables,
+        evidence=evidence,
     output:
-        study.selection,
+        selection=study.select().path,
     log:
         study.logs / "select.log",
     conda:
         ENV
+    threads: 1
     resources:
-        mem_mb=requests.mem_mb,
-        runtime=requests.runtime,
+        mem_mb=mem_mb,
+        runtime=runtime,
     shell:
-        'python "$UNFOOLED_LIBRARY" select {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" select --output {output.selection:q} --log {log:q}'
 
 
 rule export_model:
+    """Fit and save the best candidate, if it lives in this environment."""
     input:
-        data=rules.split.output,
-        selection=rules.select.output,
+        code=job_code,
+        split=in_data_folder("split.json"),
+        rows=in_data_folder("exploration.npz"),
+        selection=rules.select.output.selection,
     output:
-        study.selection.parent / "exports" / "{env}.json",
+        export=study.folder / "exports" / "{env}.json",
     log:
         study.logs / "export_model" / "{env}.log",
     conda:
-        named_env
+        job_env
+    threads: threads
     resources:
-        mem_mb=requests.mem_mb,
-        runtime=requests.runtime,
+        mem_mb=mem_mb,
+        runtime=runtime,
+        gpu=gpus,
     shell:
-        'python "$UNFOOLED_LIBRARY" export_model {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" export_model --env {wildcards.env} '
+        "--output {output.export:q} --log {log:q}"
 
 
 # The ledger is an input here and nobody's output, so that no Snakemake option can delete it.
 rule audit:
+    """Judge the evidence against the ledger, and write the reports."""
     input:
+        plan=PLAN,
         ledger=LEDGER,
-        evidence=unless_ledger_fault([study.selection, *study.exports, *study.evidence()]),
+        selection=unless_ledger_fault([study.select()]),
+        exports=unless_ledger_fault(study.claims[0].exports()),
+        evidence=unless_ledger_fault(study.jobs()),
     output:
         stamp=study.stamp,
-        html=reported(reports.HTML, "The report"),
-        json=reported(reports.JSON, "The report, as data"),
-        performance=reported(reports.PERFORMANCE, "Scores"),
-        predictions=study.reports / reports.PREDICTIONS,
-        methods=reported(reports.METHODS, "Methods, for a paper"),
+        html=reported(files.HTML, "The report"),
+        json=reported(files.JSON, "The report, as data"),
+        performance=reported(files.PERFORMANCE, "Scores"),
+        predictions=study.reports / files.PREDICTIONS,
+        methods=reported(files.METHODS, "Methods, for a paper"),
         figures=report(
-            directory(study.reports / reports.FIGURES),
+            directory(study.reports / files.FIGURES),
             patterns=["{figure}.svg"],
             category="Figures",
             labels={"figure": "{figure}"},
@@ -54,11 +68,13 @@ rule audit:
     localrule: True
     conda:
         ENV
+    threads: 1
     shell:
-        'python "$UNFOOLED_LIBRARY" audit {log:q} {output.stamp:q}'
+        'python "$UNFOOLED_LIBRARY" audit --output {output.stamp:q} --log {log:q}'
 
 
 rule gate:
+    """For a study's CI: fail unless the verdict is one that the plan allows."""
     input:
         audit=rules.audit.output,
     log:
@@ -67,5 +83,6 @@ rule gate:
     localrule: True
     conda:
         ENV
+    threads: 1
     shell:
-        'python "$UNFOOLED_LIBRARY" gate {log:q}'
+        'python "$UNFOOLED_LIBRARY" gate --log {log:q}'

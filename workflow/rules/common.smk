@@ -1,29 +1,37 @@
 from pathlib import Path
 
+from unfooled.claims.keys import slug
+from unfooled.claims.prediction import Prediction
 from unfooled.ledger.store import LEDGER
-from unfooled.study import reports
+from unfooled.plan.code import local_code, own_code, referenced
+from unfooled.records import files
 from unfooled.study.console import tidy_console
-from unfooled.study.resources import Requests
+from unfooled.study.resources import Request
 from unfooled.study.workflow import on_error, on_start, on_success, open_study
 
 study = open_study(config)
-requests = Requests(study.table_bytes, list(study.plan.analyses.values()))
+prediction = Prediction(study)
 if workflow.is_main_process:
     tidy_console(logger, study, workflow.output_settings)
 
 ENV = "../../envs/unfooled.yaml"
-CANDIDATES = {folder.parent.name: name for name, folder in study.folders.items()}
-RECOVERIES = {study.recovery(name).parent.name: name for name in study.plan.recovery}
+# The plan, the tables and the code are `ancient`: their contents are in each path's key, so dates have no say.
+PLAN = [ancient(path) for path in [Path(study.keys.origin)] if path.exists()]
 
 
 wildcard_constraints:
-    name=r"[\w-]+",
+    candidate=r"[\w-]+",
+    recovery=r"[\w-]+",
     env=r"[\w-]+",
     key=r"[0-9a-f]{16}",
+    first=r"\d+",
+    last=r"\d+",
 
 
 def start(study):
-    on_start(study, workflow.dag_settings.targets)
+    """`confirm` is known by its command, since a module may have renamed the rule."""
+    named = [rule for rule in workflow.rules if rule.name in workflow.dag_settings.targets]
+    on_start(study, confirming=any('"$UNFOOLED_LIBRARY" confirm' in (rule.shellcmd or "") for rule in named))
 
 
 def add_handler(name, handler):
@@ -43,34 +51,94 @@ if not workflow.modifier.is_main_snakefile():
     add_handler("_onerror", on_error)
 
 
+def candidate_name(wildcards):
+    return next(name for name in study.plan.compared if slug(name) == wildcards.candidate)
+
+
+def recovery_name(wildcards):
+    return next(name for name in study.plan.recovery if slug(name) == wildcards.recovery)
+
+
+def seeds(wildcards):
+    return wildcards.seeds.split("_")
+
+
+def job_candidates(wildcards):
+    """The candidates whose code a job may run: the one that it names, or those of its environment."""
+    if "candidate" in wildcards.keys():
+        return [study.plan.compared[candidate_name(wildcards)]]
+    if "env" in wildcards.keys():
+        env = prediction.environments[wildcards.env]
+        return [candidate for candidate in study.plan.compared.values() if candidate.env == env]
+    return []
+
+
 def environment(path):
     return ENV if path is None else str(Path(path).absolute())
 
 
-def candidate_env(wildcards):
-    return environment(study.plan.analyses[CANDIDATES[wildcards.name]].env)
+def job_env(wildcards):
+    return environment(job_candidates(wildcards)[0].env)
 
 
 def recovery_env(wildcards):
-    return environment(study.plan.recovery[RECOVERIES[wildcards.name]].env)
+    return environment(study.plan.recovery[recovery_name(wildcards)].env)
 
 
-def named_env(wildcards):
-    return environment(study.environments[wildcards.env])
+def request(wildcards):
+    return Request(study.table_bytes, job_candidates(wildcards))
 
 
-def candidate_replicates(wildcards):
-    return study.replicates(CANDIDATES[wildcards.name])
+def threads(wildcards):
+    return request(wildcards).threads
 
 
-def all_evidence(wildcards):
-    return study.evidence()
+def gpus(wildcards):
+    return request(wildcards).gpus
+
+
+def mem_mb(wildcards, attempt):
+    return request(wildcards).mem_mb(attempt)
+
+
+def runtime(wildcards, attempt):
+    return request(wildcards).runtime(attempt)
+
+
+def keyed(paths):
+    """Files of the user's, as inputs. Snakemake would take braces in a name for a wildcard."""
+    return [ancient(path) for path in paths if not {"{", "}"} & set(str(path))]
+
+
+def tables(wildcards):
+    return keyed(study.table_files)
+
+
+def job_code(wildcards):
+    return keyed(path for candidate in job_candidates(wildcards) for path in own_code(candidate))
+
+
+def recovery_code(wildcards):
+    recovery = study.plan.recovery[recovery_name(wildcards)]
+    return keyed(path for name in (recovery.simulate, recovery.fit) for path in local_code(*referenced(name)))
+
+
+def in_data_folder(name):
+    return lambda wildcards: prediction.data_folder / name
+
+
+def replicates(wildcards):
+    return [job.path for job in prediction.replicates(candidate_name(wildcards))]
+
+
+def evidence(wildcards):
+    return [job.path for job in study.jobs()]
+
+
+def unless_ledger_fault(jobs):
+    """With a ledger that cannot be trusted, nothing is run but the report that says so."""
+    return [] if study.ledger.fault else [job.path for job in jobs]
 
 
 def reported(name, label):
     return report(study.reports / name, category="Audit", labels={"file": label})
-
-
-def unless_ledger_fault(files):
-    """With a ledger that cannot be trusted, nothing is run but the report that says so."""
-    return [] if study.ledger.fault else files

@@ -1,65 +1,95 @@
 rule screen:
+    """Probe a candidate's code for leaks and run its positive controls, before the costly jobs."""
     input:
-        data=rules.split.output,
-        seal=rules.record_seal.output,
+        plan=PLAN,
+        code=job_code,
+        split=in_data_folder("split.json"),
+        rows=in_data_folder("exploration.npz"),
+        seal=in_data_folder("receipt.json"),
     output:
-        "results/candidates/{name}/{key}/screen.json",
+        screen="results/candidates/{candidate}/{key}/screen.json",
     log:
-        "logs/candidates/{name}/{key}/screen.log",
+        "logs/candidates/{candidate}/{key}/screen.log",
     conda:
-        candidate_env
+        job_env
+    threads: threads
     resources:
-        mem_mb=requests.mem_mb,
-        runtime=requests.runtime,
+        mem_mb=mem_mb,
+        runtime=runtime,
+        gpu=gpus,
+    params:
+        name=candidate_name,
     shell:
-        'python "$UNFOOLED_LIBRARY" screen {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" screen --name={params.name:q} --output {output.screen:q} --log {log:q}'
 
 
 rule replicate:
+    """Cross-validate a candidate under some of the seeds."""
     input:
-        data=rules.split.output,
-        screen=rules.screen.output,
+        code=job_code,
+        split=in_data_folder("split.json"),
+        rows=in_data_folder("exploration.npz"),
+        screen=rules.screen.output.screen,
     output:
-        "results/candidates/{name}/{key}/replicates/{seeds}.json",
+        scores="results/candidates/{candidate}/{key}/replicates/{seeds}.json",
     log:
-        "logs/candidates/{name}/{key}/replicates/{seeds}.log",
+        "logs/candidates/{candidate}/{key}/replicates/{seeds}.log",
     conda:
-        candidate_env
+        job_env
+    threads: threads
     resources:
-        mem_mb=requests.mem_mb,
-        runtime=requests.runtime,
+        mem_mb=mem_mb,
+        runtime=runtime,
+        gpu=gpus,
+    params:
+        name=candidate_name,
+        seeds=seeds,
     shell:
-        'python "$UNFOOLED_LIBRARY" replicate {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" replicate --name={params.name:q} --seeds {params.seeds} '
+        "--output {output.scores:q} --log {log:q}"
 
 
 rule shuffle:
+    """Run a candidate on one batch of shuffled labels. Number 0 is the real labels."""
     input:
-        data=rules.split.output,
-        screen=rules.screen.output,
+        code=job_code,
+        split=in_data_folder("split.json"),
+        rows=in_data_folder("exploration.npz"),
+        screen=rules.screen.output.screen,
     output:
-        "results/candidates/{name}/{key}/shuffles/{span}.json",
+        null="results/candidates/{candidate}/{key}/shuffles/{first}-{last}.json",
     log:
-        "logs/candidates/{name}/{key}/shuffles/{span}.log",
+        "logs/candidates/{candidate}/{key}/shuffles/{first}-{last}.log",
     conda:
-        candidate_env
+        job_env
+    threads: threads
     resources:
-        mem_mb=requests.mem_mb,
-        runtime=requests.runtime,
+        mem_mb=mem_mb,
+        runtime=runtime,
+        gpu=gpus,
+    params:
+        name=candidate_name,
     shell:
-        'python "$UNFOOLED_LIBRARY" shuffle {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" shuffle --name={params.name:q} --first {wildcards.first} --last {wildcards.last} '
+        "--output {output.null:q} --log {log:q}"
 
 
 rule record_trial:
+    """Write a candidate's result to the ledger, without waiting for its shuffles or the others."""
     input:
-        split=rules.split.output.split,
-        screen=rules.screen.output,
-        replicates=candidate_replicates,
+        split=in_data_folder("split.json"),
+        screen=rules.screen.output.screen,
+        replicates=replicates,
     output:
-        "results/candidates/{name}/{key}/receipt-{seeds}.json",
+        receipt="results/candidates/{candidate}/{key}/receipt-{seeds}.json",
     log:
-        "logs/candidates/{name}/{key}/receipt-{seeds}.log",
+        "logs/candidates/{candidate}/{key}/receipt-{seeds}.log",
     localrule: True
     conda:
         ENV
+    threads: 1
+    params:
+        name=candidate_name,
     shell:
-        'python "$UNFOOLED_LIBRARY" record_trial {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" record_trial --name={params.name:q} '
+        "--output {output.receipt:q} --log {log:q}"

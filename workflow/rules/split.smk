@@ -1,27 +1,35 @@
 rule split:
+    """Read the table, settle each row's side of the seal, and scan the exploration rows."""
+    input:
+        plan=PLAN,
+        tables=tables,
+        ledger=ancient(LEDGER),
     output:
-        split=study.data / "split.json",
-        rows=study.data / "exploration.npz",
+        split="results/data/{key}/split.json",
+        rows="results/data/{key}/exploration.npz",
     log:
-        "logs/split.log",
+        "logs/data/{key}/split.log",
     conda:
         ENV
+    threads: 1
     resources:
-        mem_mb=requests.mem_mb,
-        runtime=requests.runtime,
+        mem_mb=mem_mb,
+        runtime=runtime,
     shell:
-        'python "$UNFOOLED_LIBRARY" split {log:q} {output.split:q}'
+        'python "$UNFOOLED_LIBRARY" split --output {output.split:q} --log {log:q}'
 
 
 rule record_seal:
+    """Write the seal and the decision rule to the ledger. Nothing is fitted before this."""
     input:
         split=rules.split.output.split,
     output:
-        study.data / "receipt.json",
+        receipt="results/data/{key}/receipt.json",
     log:
-        "logs/record_seal.log",
+        "logs/data/{key}/record_seal.log",
     localrule: True
     conda:
         ENV
+    threads: 1
     shell:
-        'python "$UNFOOLED_LIBRARY" record_seal {log:q} {output:q}'
+        'python "$UNFOOLED_LIBRARY" record_seal --output {output.receipt:q} --log {log:q}'

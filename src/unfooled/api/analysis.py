@@ -7,16 +7,16 @@ import pandas as pd
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.metrics import get_scorer_names
 
-from unfooled.analyses.contract import Analysis, Problem
-from unfooled.analyses.model import Model, seeded
-from unfooled.analyses.planned import planned_analysis
-from unfooled.analyses.procedure import Procedure
-from unfooled.analyses.score import Score
-from unfooled.analyses.scorers import find_metric
 from unfooled.api.inputs import read_features
+from unfooled.candidates.contract import Candidate, Problem
+from unfooled.candidates.model import Model, seeded
+from unfooled.candidates.planned import planned_candidate
+from unfooled.candidates.procedure import Procedure
+from unfooled.candidates.score import Score
+from unfooled.candidates.scorers import find_metric
 from unfooled.data.metric_names import known_sign
 from unfooled.errors import UserError, listing
-from unfooled.plan import analyses as planned
+from unfooled.plan.candidates import CandidatePlan
 from unfooled.plan.decision import SIGNS, Direction
 from unfooled.stats.metrics import METRICS
 
@@ -35,17 +35,17 @@ def implied_task(analysis: Any, metric: str | None, task: str | None) -> bool | 
 
 def make_analysis(
     analysis: Any, kind: str, problem: Problem, metric: str | None
-) -> tuple[Analysis | Score, Problem]:
+) -> tuple[Candidate | Score, Problem]:
     """Code gets `X` as it was given. A model given by name gets it as a plan would read it."""
     kinds = ("model", "procedure", "score")
     if kind not in kinds:
         raise UserError(f"`kind` is `{kind}`; the choices are {listing(kinds)}.")
     frame, classification = isinstance(problem.X, pd.DataFrame), problem.classes is not None
     if isinstance(analysis, str):
-        entry = planned.Analysis.model_validate({kind: analysis, "frame": frame})
+        entry = CandidatePlan.model_validate({kind: analysis, "frame": frame})
         if kind == "model":
             problem = replace(problem, X=read_features(problem.X))
-        return planned_analysis(entry, classification, metric or problem.metric.name), problem
+        return planned_candidate(entry, classification, metric or problem.metric.name), problem
     if kind == "model" and isinstance(analysis, type):
         return Model(lambda seed: seeded(analysis(), seed)), problem
     if kind == "model" and hasattr(analysis, "fit"):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from unfooled.analyses.contract import Problem
+from unfooled.candidates.contract import Problem
 from unfooled.errors import UserError, listing
 from unfooled.stats.folds import Folding, checked_folds, scarcest
 from unfooled.stats.segments import codes

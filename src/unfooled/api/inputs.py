@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.analyses.contract import Problem, dates_as_days
-from unfooled.analyses.scorers import find_metric
+from unfooled.candidates.contract import Problem, dates_as_days
+from unfooled.candidates.scorers import find_metric
 from unfooled.data.labels import encode, find_classes, positive_class
 from unfooled.data.reading import Expected, tidy_frame
 from unfooled.data.structure import levels

@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from unfooled.api.progress import Counter
+from unfooled.claims.recovery.draws import draw, judge_recovery
 from unfooled.errors import UserError
-from unfooled.experiments.recovery import draw, judge_recovery
-from unfooled.plan.analyses import RecoveryRule
+from unfooled.plan.candidates import RecoveryRule
 from unfooled.records.recovery import Recovery
 
 

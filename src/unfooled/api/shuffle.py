@@ -10,20 +10,20 @@ import numpy as np
 from sklearn.metrics import get_scorer_names
 
 from unfooled import limits
-from unfooled.analyses.contract import Analysis, Problem, Setup
-from unfooled.analyses.model import Model
-from unfooled.analyses.score import Score
 from unfooled.api.analysis import implied_task, make_analysis, score_sign
 from unfooled.api.folds import make_folding
 from unfooled.api.inputs import as_table, make_problem
 from unfooled.api.progress import Counter
+from unfooled.candidates.contract import Candidate, Problem, Setup
+from unfooled.candidates.model import Model
+from unfooled.candidates.score import Score
+from unfooled.candidates.shuffles import Null, Progress, shuffle_predictor, shuffle_score
 from unfooled.checks import run_checks
 from unfooled.checks.code import Screening
+from unfooled.checks.probes import probe
+from unfooled.checks.probes.controls import plant
 from unfooled.checks.shuffle_leak import finding, shuffle_leak
 from unfooled.errors import UserError
-from unfooled.experiments.controls import plant
-from unfooled.experiments.probes import probe
-from unfooled.experiments.shuffles import Null, Progress, shuffle_predictor, shuffle_score
 from unfooled.learners.preprocessing import is_preprocessed
 from unfooled.plan.decision import Direction
 from unfooled.records.base import Check, finite
@@ -99,7 +99,7 @@ def _spread(work: Work, remote: Work, shuffles: int, n_jobs: int, counter: Count
 
 
 def _test_predictions(
-    analysis: Analysis, kind: Any, setup: Setup, run: Callable[[Work, Work], Null]
+    analysis: Candidate, kind: Any, setup: Setup, run: Callable[[Work, Work], Null]
 ) -> tuple[float, Null, list[Check], str]:
     problem, folding, seed = setup.problem, setup.folding, setup.seed
     predictor = analysis.bind(setup)

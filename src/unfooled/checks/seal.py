@@ -1,7 +1,7 @@
 """Are the sealed rows ones that nobody has explored?"""
 
-from unfooled.ledger.entries import Seal
 from unfooled.records.base import Check, Finder
+from unfooled.records.entries import Seal
 from unfooled.seal.past import Past
 from unfooled.stats.outputs import Bools
 

@@ -1,6 +1,6 @@
 """Does the analysis do well on labels that were shuffled?"""
 
-from unfooled.experiments.shuffles import Null
+from unfooled.candidates.shuffles import Null
 from unfooled.records.base import Check, Finder
 from unfooled.stats.leak import LEVEL, above_zero
 

@@ -1,8 +1,10 @@
 """Did every job run with the same packages, and with those of the seal?"""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from unfooled.records.base import Check, Finder
+from unfooled.records.evidence import Evidence
 
 finding = Finder("version_drift", "comparability")
 
@@ -27,3 +29,15 @@ def version_drift(jobs: dict[str, dict[str, str]]) -> Check:
         f"{'; '.join(drifted[:4])}{others}. A difference in scores may come from that.",
         "Unless you meant them to differ, delete `results/` and run again in one environment.",
     )
+
+
+def version_sets(label: str, jobs: Iterable[Evidence]) -> dict[str, dict[str, str]]:
+    """One set of versions for these jobs, or several where they disagree."""
+    sets: list[dict[str, str]] = []
+    for job in (job for job in jobs if job.versions):
+        agreeing = [known for known in sets if all(known.get(k, v) == v for k, v in job.versions.items())]
+        if agreeing:
+            agreeing[0].update(job.versions)
+        else:
+            sets.append(dict(job.versions))
+    return {f"{label} (run {place + 1})" if place else label: known for place, known in enumerate(sets)}

@@ -54,7 +54,7 @@ def _generate(folder: Path, answers: dict[str, str]) -> None:
 @click.option("--exclude", multiple=True, metavar="COLUMN", help="Never a feature. Repeatable.")
 def command(folder: Path, data: str, target: str, **settings: str | tuple[str, ...] | None) -> None:
     """Make a study in DIR, with a plan drafted from the table."""
-    from unfooled.stages.draft import draft_plan
+    from unfooled.claims.prediction.draft import draft_plan
 
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"`{folder}` exists and is not an empty folder. Name a new one.")

@@ -8,8 +8,8 @@ from typing import Literal
 import click
 
 from unfooled.errors import UserError, listing
-from unfooled.ledger.entries import Note, Opening, Result, Seal
 from unfooled.ledger.store import LEDGER, Ledger, writing
+from unfooled.records.entries import Note, Opening, Result, Seal
 
 _NEXT = {
     "reseal": "Run `snakemake -c all`. A confirmation will say what share of its rows had been seen.",
@@ -28,7 +28,7 @@ def _own_names() -> list[str]:
 
 def _approval(ledger: Ledger, plan: str | None, reason: str, by: str | None) -> Note:
     from unfooled.study import reports
-    from unfooled.study.layout import Study
+    from unfooled.study.study import Study
 
     study = Study.load({"plan": plan})
     audit = None if reports.altered(study.reports) else reports.read_audit(study.reports)

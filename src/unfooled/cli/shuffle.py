@@ -102,17 +102,17 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
     """The labelled rows of a file, with the units and classes that a plan would find."""
     import numpy as np
 
-    from unfooled.analyses.contract import as_numbers, dates_as_days
     from unfooled.api.inputs import adding_remedy
+    from unfooled.candidates.contract import as_numbers, dates_as_days
+    from unfooled.claims.keys import Keys
     from unfooled.data import structure
     from unfooled.data.labels import encode, find_classes
     from unfooled.data.table import load_table
     from unfooled.plan.loading import plan_from
     from unfooled.seal.sides import find_units
-    from unfooled.study.keys import existing
 
     plan = plan_from({"data": data}, "The command line")
-    existing(data["path"], "--data", "The command line")
+    Keys("The command line").existing(data["path"], "--data")
     roles = plan.table
     with adding_remedy(SET):
         table = load_table(plan)
@@ -150,9 +150,9 @@ def _settled(result: Any, function: Callable, table: _Table, seed: int, *, frame
     """Plain accuracy on a made-up table, tested again after a doubt, or an alarm on equal classes."""
     import numpy as np
 
-    from unfooled.analyses.score import Score
+    from unfooled.candidates.accuracy import against_own_chance, on_tossed_labels
+    from unfooled.candidates.score import Score
     from unfooled.checks.shuffle_leak import shuffle_leak
-    from unfooled.experiments.accuracy import against_own_chance, on_tossed_labels
 
     def accuracy(X: Any, y: Any) -> float:
         shown = table.X.copy()

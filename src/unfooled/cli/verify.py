@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from unfooled.errors import UserError, listing
-from unfooled.ledger.entries import Result
 from unfooled.ledger.store import LEDGER, RESTORE, Ledger, read_ledger
+from unfooled.records.entries import Result
 
 
 def _faults(folder: Path, ledger: Ledger) -> Iterator[str]:
@@ -32,8 +32,8 @@ def _faults(folder: Path, ledger: Ledger) -> Iterator[str]:
 @click.command("verify")
 def command() -> None:
     """Check the ledger's hash chain, and the reports against the ledger. Exits with 1 on a fault."""
-    from unfooled.study.layout import RESULTS
-    from unfooled.study.reports import JSON
+    from unfooled.claims.contract import RESULTS
+    from unfooled.records.files import JSON
 
     ledger = read_ledger()
     if ledger.fault:

@@ -18,7 +18,7 @@ _LOWER = """
 """
 _QUALIFIERS = """
     train training val valid validation dev test eval holdout cv oof metric metrics summary json yaml best
-    final last epoch mean avg macro micro weighted score
+    final last epoch mean avg macro micro weighted score scores
 """
 _SIGNS = dict.fromkeys(_HIGHER.split(), 1) | dict.fromkeys(_LOWER.split(), -1)
 
@@ -26,8 +26,8 @@ _SIGNS = dict.fromkeys(_HIGHER.split(), 1) | dict.fromkeys(_LOWER.split(), -1)
 def known_sign(name: str, lowest: float, highest: float) -> int | None:
     """1 where higher is better and -1 where lower is, if the name says so and the scores' range agrees.
 
-    >>> [known_sign(name, 0.2, 0.4) for name in ("metrics.val_f1", "valLoss", "auc_drop", "1-auc")]
-    [1, -1, None, None]
+    >>> [known_sign(name, 0.2, 0.4) for name in ("metrics.val_f1", "valLoss", "test_aucs", "auc_drop", "1-auc")]
+    [1, -1, 1, None, None]
 
     scikit-learn negates losses, and its users often name the result `rmse`, or negate it back:
 
@@ -38,7 +38,8 @@ def known_sign(name: str, lowest: float, highest: float) -> int | None:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]", name)]
     words = [word for word in words if word not in _QUALIFIERS.split()]
     negated = words[:1] in (["neg"], ["negative"])
-    sign = _SIGNS.get("".join(words[1:] if negated else words))
+    joined = "".join(words[1:] if negated else words)
+    sign = _SIGNS.get(joined) or _SIGNS.get(joined.removesuffix("s"))
     if sign is None or (sign < 0 and (highest > 0 if negated else lowest < 0)):
         return None
     return -sign if negated else sign

@@ -10,7 +10,7 @@ from unfooled import limits
 from unfooled.data.labels import among, as_text
 from unfooled.data.metric_names import known_sign
 from unfooled.data.reading import Expected, read_table
-from unfooled.data.table import require
+from unfooled.data.table import Reader, require
 from unfooled.errors import UserError, suggestion
 from unfooled.plan.decision import SIGNS
 from unfooled.plan.model import Plan
@@ -49,7 +49,7 @@ def _named(plan: Plan, runs: Runs) -> list[tuple[str, str]]:
     return [(key, name) for key, name in named if name is not None]
 
 
-def _read(plan: Plan, runs: Runs) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+def _read(plan: Plan, runs: Runs, read: Reader) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The columns that the plan names, where each row came from, and notes."""
     named = _named(plan, runs)
     numbers = {
@@ -68,7 +68,7 @@ def _read(plan: Plan, runs: Runs) -> tuple[pd.DataFrame, pd.DataFrame, list[str]
     )
     frames, origins, notes = [], [], []
     for path in runs.path:
-        table = read_table(Path(path).expanduser(), runs.read, expected)
+        table = read(Path(path).expanduser(), runs.read, expected)
         for key, name in named:
             require(table.frame.columns, name, key, path)
             if name in numbers and table.frame[name].dtype.kind != "f" and table.frame[name].notna().any():
@@ -127,10 +127,10 @@ def _texts(frame: pd.DataFrame, name: str | None) -> pd.Series:
     return column.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
 
 
-def load_runs(plan: Plan) -> RunTable:
+def load_runs(plan: Plan, read: Reader = read_table) -> RunTable:
     runs = plan.runs
     assert runs is not None
-    columns, origins, notes = _read(plan, runs)
+    columns, origins, notes = _read(plan, runs, read)
     status, phase = runs.status, runs.confirmation
     shared = pd.DataFrame(
         {

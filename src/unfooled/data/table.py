@@ -13,13 +13,17 @@ from unfooled.data.prepare import PrepareProbe, prepared, probe_prepare
 from unfooled.data.reading import Expected, Table, read_table, tidy_frame
 from unfooled.errors import UserError, listing, suggestion
 from unfooled.plan.model import Plan
-from unfooled.plan.table import Columns, Data
+from unfooled.plan.table import Columns, Data, ReadOptions
 from unfooled.records.base import Check
 from unfooled.stats.outputs import Bools
+
+Reader = Callable[[Path, ReadOptions, Expected], Table]
 
 
 @dataclass(frozen=True)
 class StudyTable:
+    """Every row of the table, sealed ones too, with a role for each column."""
+
     frame: pd.DataFrame
     """Indexed by line in the file."""
     features: list[str]
@@ -89,9 +93,9 @@ def _expected(plan: Plan, text: Iterable[str] = ()) -> Expected:
     )
 
 
-def _read(data: Data, names: list[str], expected: Expected) -> Table:
+def _read(data: Data, names: list[str], expected: Expected, read: Reader) -> Table:
     if data.prepare is None or len(names) != len(data.path):
-        return read_table(Path(names[0]).expanduser(), data.read, expected)
+        return read(Path(names[0]).expanduser(), data.read, expected)
     return tidy_frame(prepared(data, names), data.prepare, expected)
 
 
@@ -138,11 +142,13 @@ def _repeated(name: str) -> str:
     )
 
 
-def _with_holdout_file(plan: Plan, frame: pd.DataFrame, needed: list[str]) -> tuple[pd.DataFrame, Bools]:
+def _with_holdout_file(
+    plan: Plan, frame: pd.DataFrame, needed: list[str], read: Reader
+) -> tuple[pd.DataFrame, Bools]:
     name = str(plan.holdout.path)
     kinds = {column: dtype.kind for column, dtype in frame.dtypes.items()}
     text = [column for column in needed if kinds[column] == "O" and column not in _structure(plan).values()]
-    sealed = _read(plan.table, [name], _expected(plan, text)).frame
+    sealed = _read(plan.table, [name], _expected(plan, text), read).frame
     if absent := [column for column in needed if column not in sealed]:
         raise UserError(f"{name} lacks {listing(absent)}. Give it the same columns as the table.")
     found = {column: dtype.kind for column, dtype in sealed.dtypes.items()}
@@ -179,17 +185,17 @@ def origin(data: Data) -> str:
     return data.prepare or data.path[0]
 
 
-def load_table(plan: Plan, *, probe: bool = True) -> StudyTable:
+def load_table(plan: Plan, read: Reader = read_table, *, probe: bool = True) -> StudyTable:
     """Without `probe`, `prepare` is run once and taken on trust."""
     data = plan.table
     if not (data.prepare and probe):
-        return assign_roles(plan, _read(data, data.path, _expected(plan)))
+        return assign_roles(plan, _read(data, data.path, _expected(plan), read), read)
     frame = prepared(data, data.path)
-    table = assign_roles(plan, tidy_frame(frame, data.prepare, _expected(plan)))
+    table = assign_roles(plan, tidy_frame(frame, data.prepare, _expected(plan)), read)
     return replace(table, prepare=probe_prepare(data, frame))
 
 
-def assign_roles(plan: Plan, table: Table) -> StudyTable:
+def assign_roles(plan: Plan, table: Table, read: Reader = read_table) -> StudyTable:
     data, holdout, frame = plan.table, plan.holdout, table.frame
     where = origin(data)
     roles = _roles(plan, table, where)
@@ -198,7 +204,7 @@ def assign_roles(plan: Plan, table: Table) -> StudyTable:
         raise UserError(f"No column of {where} is left as a feature. Shorten `data.exclude`.")
     named = None
     if holdout.path:
-        frame, named = _with_holdout_file(plan, frame, [*features, *_structure(plan).values()])
+        frame, named = _with_holdout_file(plan, frame, [*features, *_structure(plan).values()], read)
     elif holdout.column:
         named = matching(frame[holdout.column], holdout.values, "holdout.values")
     placed = frame[list(set(_structure(plan).values()) - {data.target})].notna().all(axis=1)

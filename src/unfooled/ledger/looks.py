@@ -3,31 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from unfooled.ledger.entries import Entry, Opening, Result
 from unfooled.ledger.store import Ledger
-from unfooled.records.base import Record
-
-
-class Lineage(Record):
-    """Where a holdout stands in the ledger."""
-
-    seal: str
-    seals: list[str]
-    """Every seal of this table, in any of its versions. Entries of other tables do not count."""
-    source: str
-    target: str
-    rows: str
-    """The hashes of the rows that a confirmation would score."""
-    labels: str
-    opened: list[str]
-    """Openings for this target that read any of those rows."""
-    seen_share: float
-    earlier: dict[str, bool]
-    """For each opening that the ledger had when this was worked out, whether it was for this target."""
+from unfooled.records.entries import Entry, Lineage, Opening, Result
 
 
 @dataclass(frozen=True)
 class Look:
+    """One opening of a holdout, with its results."""
+
     entry: Entry
     opening: Opening
     number: int
@@ -66,7 +49,9 @@ def looks(ledger: Ledger, seals: list[str]) -> list[Look]:
 
 
 @dataclass(frozen=True)
-class Standing:
+class HoldoutState:
+    """What the ledger allows for the rows and the target in hand."""
+
     state: Literal["sealed", "unfinished", "confirmed", "relabelled", "amended", "spent"]
     """`relabelled`: labels changed since the opening. `amended`: so they did, and a record allows it.
     `spent`: the rows were opened for another plan."""
@@ -79,27 +64,29 @@ class Standing:
     amend: Entry | None = None
 
 
-def standing(ledger: Ledger, lineage: Lineage, frozen: dict[str, str], nominee: str | None) -> Standing:
+def holdout_state(
+    ledger: Ledger, lineage: Lineage, frozen: dict[str, str], nominee: str | None
+) -> HoldoutState:
     """`frozen` gives the key of the frozen plan that each usable candidate would have."""
     taken = [look for look in looks(ledger, lineage.seals) if _counts(look, lineage, lineage.seals)]
     here = [
         look for look in taken if look.opening.source == lineage.source or look.entry.hash in lineage.opened
     ]
     if not here:
-        return Standing("sealed", len(taken) + 1)
+        return HoldoutState("sealed", len(taken) + 1)
     names = {key: name for name, key in frozen.items()} | ({frozen[nominee]: nominee} if nominee else {})
     matching = [look for look in here if look.opening.frozen in names]
     if not matching:
-        return Standing("spent", len(taken) + 1, here[-1])
+        return HoldoutState("spent", len(taken) + 1, here[-1])
     look = max(reversed(matching), key=lambda look: names[look.opening.frozen] == nominee)
     name = names[look.opening.frozen]
     result = next((pair for pair in reversed(look.results) if pair[1].labels == lineage.labels), None)
     if result and nominee not in (None, name) and result[1].amend is None:
-        return Standing("spent", len(taken) + 1, look)
+        return HoldoutState("spent", len(taken) + 1, look)
     if result:
-        return Standing("confirmed", look.number, look, name, result[0])
+        return HoldoutState("confirmed", look.number, look, name, result[0])
     if look.opening.labels == lineage.labels:
-        return Standing("unfinished", look.number, look, name)
+        return HoldoutState("unfinished", look.number, look, name)
     last = look.results[-1][0] if look.results else look.entry
     amend = next((entry for entry, _ in ledger.notes("amend") if entry.time > last.time), None)
-    return Standing("amended" if amend else "relabelled", look.number, look, name, amend=amend)
+    return HoldoutState("amended" if amend else "relabelled", look.number, look, name, amend=amend)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from unfooled.errors import UserError
 from unfooled.files import canonical, digest, locked, write_text
-from unfooled.ledger.entries import FORMAT, RUNS, Body, Entry, Note, Seal
+from unfooled.records.entries import FORMAT, RUNS, Body, Entry, Note, Seal
 
 LEDGER = Path("ledger.jsonl")
 COPIES = [Path(".unfooled", "ledger.copy.jsonl"), Path("results", "ledger.copy.jsonl")]

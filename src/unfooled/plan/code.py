@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 
 from unfooled.errors import UserError
-from unfooled.plan.analyses import Analysis
+from unfooled.plan.candidates import CandidatePlan
 from unfooled.plan.table import Data
 
 _SCRIPT_SUFFIXES = {".py", ".r", ".jl", ".m", ".sh", ".js", ".pl", ".do", ".stan"}
@@ -131,7 +131,7 @@ def referenced(reference: str | None) -> tuple[list[str], str | None]:
     return [], (reference or "").rpartition(".")[0] or None
 
 
-def own_code(entry: Analysis) -> dict[Path, str]:
+def own_code(entry: CandidatePlan) -> dict[Path, str]:
     """Digests of a candidate's files: its script, the local modules that this imports, and its `code`."""
     files, module = (command_scripts(entry.command), None) if entry.command else referenced(entry.source)
     listed = map(os.path.expanduser, [*files, *entry.code])

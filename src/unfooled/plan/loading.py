@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from unfooled.errors import UserError, suggestion
-from unfooled.plan.analyses import KINDS
+from unfooled.plan.candidates import KINDS
 from unfooled.plan.model import Plan
 from unfooled.plan.reading import Document, Place, read_document
 
@@ -102,15 +102,21 @@ def _whole(values: dict[str, Any]) -> bool:
     )
 
 
-def load_plan(path: Path, overrides: dict[str, Any] | None = None) -> LoadedPlan:
+def load_plan(path: Path, overrides: dict[str, Any] | None = None, *, main: bool = True) -> LoadedPlan:
     """`overrides` is Snakemake's `config`: laid over the file, unless it is a whole plan itself."""
     overrides = overrides or {}
+    if not main and {"data", "runs"} & set(overrides):
+        overrides = {}  # The importing Snakefile's `configfile` is the main plan, not this one.
     if _whole(overrides) or (overrides.get("recovery") and not path.exists()):
         own = Document(path, overrides)
     else:
         own = read_document(path)
         own.values = _layered(own.values, overrides)
-    documents = _extended(own, [path.resolve()])
+    return _loaded(own)
+
+
+def _loaded(own: Document) -> LoadedPlan:
+    documents = _extended(own, [own.path.resolve()])
     inherited: dict[str, Any] = {}
     for document in reversed(documents[1:]):
         inherited = _layered(inherited, document.values)
@@ -121,6 +127,10 @@ def load_plan(path: Path, overrides: dict[str, Any] | None = None) -> LoadedPlan
     return LoadedPlan(plan, _validated(_layered(_layered(inherited, own.values), rules), documents[::-1]))
 
 
-def plan_from(values: dict[str, Any], origin: str) -> Plan:
+def load_values(values: dict[str, Any], origin: str) -> LoadedPlan:
     """A plan that has no file. `origin` stands in for one in messages."""
-    return _validated(values, [Document(Path(origin))])
+    return _loaded(Document(Path(origin), values))
+
+
+def plan_from(values: dict[str, Any], origin: str) -> Plan:
+    return load_values(values, origin).plan

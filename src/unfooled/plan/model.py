@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from unfooled import limits
 from unfooled.errors import suggestion
-from unfooled.plan.analyses import Analysis, Control, RecoveryPlan, Replicates, Shuffles
+from unfooled.plan.candidates import CandidatePlan, Control, RecoveryPlan, Replicates, Shuffles
 from unfooled.plan.code import is_code, prepare_inputs
 from unfooled.plan.decision import Decision
 from unfooled.plan.runs import Runs
@@ -15,7 +15,7 @@ from unfooled.plan.table import Columns, Data, Holdout
 from unfooled.plan.values import Section, Text, Texts, shorthand
 
 BASELINE = "baseline"
-Entry = Annotated[Analysis, shorthand("model")]
+Entry = Annotated[CandidatePlan, shorthand("model")]
 
 
 class Report(Section):
@@ -30,7 +30,7 @@ class Plan(Section):
     extends: Text | None = None
     data: Data | None = None
     holdout: Holdout = Holdout()
-    baseline: Annotated[Analysis | None, shorthand("model")] = None
+    baseline: Annotated[CandidatePlan | None, shorthand("model")] = None
     candidates: Annotated[dict[Text, Entry], Field(max_length=limits.CANDIDATES)] = {}
     replicates: Replicates = Replicates()
     shuffles: Shuffles = Shuffles()
@@ -58,7 +58,7 @@ class Plan(Section):
         return self
 
     def _coherent_with(self, data: Data) -> None:
-        names = [name for name in self.analyses if name != BASELINE]
+        names = [name for name in self.compared if name != BASELINE]
         if self.decision.select not in ("best", *names):
             select = self.decision.select
             raise ValueError(f"`decision.select` names no candidate: `{select}`. {suggestion(select, names)}")
@@ -88,19 +88,23 @@ class Plan(Section):
         return named + [path for path in prepare_inputs(self.table) if not is_code(path)]
 
     @property
-    def analyses(self) -> dict[str, Analysis]:
+    def compared(self) -> dict[str, CandidatePlan]:
         """The baseline, then the candidates, with the defaults filled in."""
         if self.data is None:
             return {}
         confounds = [Columns(name=name) for name in self.data.confounds]
-        baseline = Analysis(model="linear", features=confounds) if confounds else Analysis(model="constant")
-        defaults = {"linear": Analysis(model="linear"), "knn": Analysis(model="knn")}
+        baseline = (
+            CandidatePlan(model="linear", features=confounds)
+            if confounds
+            else CandidatePlan(model="constant")
+        )
+        defaults = {"linear": CandidatePlan(model="linear"), "knn": CandidatePlan(model="knn")}
         return {BASELINE: self.baseline or baseline, **(self.candidates or defaults)}
 
     def filled(self) -> dict[str, Any]:
         """The plan as JSON values, defaults included."""
         analyses = {
-            name: a.model_dump(mode="json", exclude_defaults=True) for name, a in self.analyses.items()
+            name: a.model_dump(mode="json", exclude_defaults=True) for name, a in self.compared.items()
         }
         return self.model_dump(mode="json") | {
             "baseline": analyses.pop(BASELINE, None),

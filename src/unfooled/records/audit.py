@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from unfooled.records.base import Check, Record
-from unfooled.records.candidates import Candidate, Tried
+from unfooled.records.candidates import CandidateRecord, Tried
 from unfooled.records.diagnostics import Diagnostics
 from unfooled.records.recovery import Recovery
 
@@ -159,8 +159,8 @@ class Audit(Record):
     contract: Contract | None
     data: DataSummary | None
     checks: list[Check]
-    baseline: Candidate | None
-    candidates: list[Candidate]
+    baseline: CandidateRecord | None
+    candidates: list[CandidateRecord]
     inventory: list[Tried]
     selection: Selection | None
     power: Power | None

@@ -41,6 +41,13 @@ class Check(Record):
     scope: str | None = None
     """A sentence for the verdict's scope, where the finding narrows what the result can be trusted for."""
 
+    @property
+    def named(self) -> str:
+        """The summary, with the subject in it."""
+        if self.subject and f"`{self.subject}`" not in self.summary:
+            return f"`{self.subject}`: {self.summary}"
+        return self.summary
+
 
 def blocking(checks: list[Check]) -> list[Check]:
     return [check for check in checks if check.status == "fail" and check.gate in TRUST_GATES]

@@ -58,7 +58,7 @@ class Sensitivity(Record):
     """Correlation between the out-of-fold outputs and the planted label."""
 
 
-class Candidate(Record):
+class CandidateRecord(Record):
     name: str
     kind: Kind
     outcome: CandidateOutcome

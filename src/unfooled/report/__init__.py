@@ -4,13 +4,13 @@ from pathlib import Path
 
 from unfooled.files import write_text
 from unfooled.records.audit import Audit
+from unfooled.records.files import FIGURES, HTML, METHODS, PERFORMANCE
 from unfooled.report.figures import draw_all
 from unfooled.report.methods import methods_of
 from unfooled.report.page import html_page
 from unfooled.report.performance import performance_rows
 from unfooled.report.view import View
 from unfooled.spreadsheet import write_csv
-from unfooled.study.reports import FIGURES, HTML, METHODS, PERFORMANCE
 
 
 def write_report(audit: Audit, folder: Path) -> None:

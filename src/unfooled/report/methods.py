@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unfooled.plan.runs import Runs
 from unfooled.records.audit import Confirmation, DataSummary
-from unfooled.records.candidates import Candidate
+from unfooled.records.candidates import CandidateRecord
 from unfooled.report.references import REFERENCES
 from unfooled.report.text import code, counted, level, names, number, percent, series
 from unfooled.report.view import View
@@ -59,15 +59,15 @@ def _table(view: View, data: DataSummary) -> Iterator[str]:
         yield "The exploration rows were scanned for copies, undeclared structure and proxies of the label."
 
 
-def _described(view: View, candidate: Candidate) -> str:
-    entry = view.plan.analyses[candidate.name]
+def _described(view: View, candidate: CandidateRecord) -> str:
+    entry = view.plan.compared[candidate.name]
     source = candidate.settings.get("class", entry.source)
     tuned = f", tuned over {names(list(entry.tune))} in inner folds" if entry.tune else ""
     features = f", on {counted(candidate.settings['features'], 'feature')}" if entry.features else ""
     return f"{code(source)}{features}{tuned}"
 
 
-def _cross_validation(view: View, scored: list[Candidate], baseline: Candidate) -> Iterator[str]:
+def _cross_validation(view: View, scored: list[CandidateRecord], baseline: CandidateRecord) -> Iterator[str]:
     plan, data = view.plan, view.plan.table
     rivals = series([f"{code(c.name)} ({_described(view, c)})" for c in scored], most=12)
     scheme = "forward-in-time cross-validation" if data.forward else "cross-validation"
@@ -120,7 +120,7 @@ def _shuffles(view: View) -> Iterator[str]:
         yield "With ordered rows these p-values are a screen, not exact."
 
 
-def _runs(view: View, runs: Runs, scored: list[Candidate], baseline: Candidate) -> Iterator[str]:
+def _runs(view: View, runs: Runs, scored: list[CandidateRecord], baseline: CandidateRecord) -> Iterator[str]:
     paired = any(r.gain is not None for c in scored for r in c.replicates)
     how = f"paired by {code(runs.replicate or runs.within)}" if paired else "unpaired"
     if runs.within and (runs.replicate or not paired):

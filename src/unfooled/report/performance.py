@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from unfooled.records.audit import Confirmation
-from unfooled.records.candidates import Candidate
+from unfooled.records.candidates import CandidateRecord
 from unfooled.report.view import View
 
 COLUMNS = (
@@ -15,7 +15,7 @@ COLUMNS = (
 Row = dict[str, Any]
 
 
-def _explored(candidate: Candidate, view: View) -> Iterator[Row]:
+def _explored(candidate: CandidateRecord, view: View) -> Iterator[Row]:
     common: Row = {
         "stage": "exploration",
         "candidate": candidate.name,

@@ -6,7 +6,7 @@ from functools import cached_property
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Audit, Confirmation
 from unfooled.records.base import Check
-from unfooled.records.candidates import Candidate
+from unfooled.records.candidates import CandidateRecord
 from unfooled.report.text import level
 
 VOID = ("blocked", "failed")
@@ -33,7 +33,7 @@ class View:
         return found if found and found.current and not self.blocked else None
 
     @cached_property
-    def ranked(self) -> list[Candidate]:
+    def ranked(self) -> list[CandidateRecord]:
         """The candidates, first the one that the verdict is about, then by outcome and gain."""
         lead = self.audit.verdict.candidate or (self.audit.selection and self.audit.selection.best)
         return sorted(
@@ -41,23 +41,23 @@ class View:
         )
 
     @property
-    def valid(self) -> list[Candidate]:
+    def valid(self) -> list[CandidateRecord]:
         """Those whose numbers can be trusted."""
         return [] if self.blocked else [c for c in self.ranked if c.outcome not in VOID]
 
     @property
-    def set_aside(self) -> list[Candidate]:
+    def set_aside(self) -> list[CandidateRecord]:
         return [candidate for candidate in self.ranked if candidate.outcome in VOID]
 
     @property
-    def pipelines(self) -> list[Candidate]:
+    def pipelines(self) -> list[CandidateRecord]:
         return [*self.ranked, *filter(None, [self.audit.baseline])]
 
     @property
     def metric(self) -> str:
         return self.audit.metric or "score"
 
-    def metric_of(self, candidate: Candidate) -> str:
+    def metric_of(self, candidate: CandidateRecord) -> str:
         """A `score` function may return a metric of its own."""
         return candidate.settings.get("metric", self.metric)
 
@@ -78,7 +78,7 @@ class View:
     def findings(self, *ids: str) -> list[Check]:
         return [check for check in self.audit.checks if check.id in ids]
 
-    def spread(self, candidate: Candidate) -> tuple[float, float] | None:
+    def spread(self, candidate: CandidateRecord) -> tuple[float, float] | None:
         """The two ends of the spread that the plan declared, where it was measured."""
         found, gain = candidate.spread, candidate.gain
         if found is None or gain is None:

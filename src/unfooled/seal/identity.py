@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from unfooled.ledger.entries import Identity
+from unfooled.records.entries import Identity
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.packing import Hashes, pack_hashes
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from unfooled.files import digest
-from unfooled.ledger.entries import Entry, Note, Opening, Seal
 from unfooled.ledger.store import Ledger
+from unfooled.records.entries import Entry, Note, Opening, Seal
 from unfooled.seal.identity import Rows, lookup, ordered_total, rank_sketch, total
 from unfooled.seal.lookalikes import near_copies
 from unfooled.seal.matching import Match

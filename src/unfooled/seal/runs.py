@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from unfooled.ledger.entries import RUNS, Opening, Seal
-from unfooled.ledger.looks import Lineage
 from unfooled.ledger.store import Ledger
+from unfooled.records.entries import RUNS, Lineage, Opening, Seal
 from unfooled.seal.identity import Rows, lookup, text_hashes, total
 from unfooled.seal.past import Past
 from unfooled.stats.holdout import next_rows

@@ -7,13 +7,13 @@ import numpy as np
 
 from unfooled.data import structure
 from unfooled.data.table import StudyTable
-from unfooled.ledger.entries import Opening, Seal
 from unfooled.ledger.looks import same_target
 from unfooled.plan.model import Plan
+from unfooled.records.entries import Opening, Seal
 from unfooled.seal.identity import column_totals
 from unfooled.seal.lookalikes import recodes
 from unfooled.seal.past import Past
-from unfooled.seal.sides import Units, dealt, rule, straddling
+from unfooled.seal.sides import Units, rule, sealed_side, straddling
 from unfooled.stats.holdout import next_rows
 from unfooled.stats.outputs import Bools
 
@@ -42,7 +42,7 @@ class Sealing:
         return np.any([np.isin(tie, tie[rows]) for tie in ties], axis=0)
 
     @cached_property
-    def deal(self) -> tuple[Bools, str]:
+    def sides(self) -> tuple[Bools, str]:
         """The sealed rows and their rule. A plan that says nothing of the holdout shares the standing one."""
         own, past = rule(self.plan), self.past
         if past.named is not None:
@@ -55,16 +55,16 @@ class Sealing:
             # Exploring a few doubtful rows keeps the rest of the holdout independent.
             if (doubtful := self.tied_to(past.presumed)).mean() <= 0.5:
                 kept[doubtful] = "E"
-            sealed = dealt(self.plan, self.table, self.units, kept)
+            sealed = sealed_side(self.plan, self.table, self.units, kept)
             if not (self.straddling(sealed) or self.interleaved(sealed)):
                 return sealed, standing
-        return dealt(self.plan, self.table, self.units, np.full(len(kept), "")), own
+        return sealed_side(self.plan, self.table, self.units, np.full(len(kept), "")), own
 
     @cached_property
     def seen(self) -> Bools:
         """Rows that have been, or may have been, open to exploration before."""
         explored = self.past.explored | self.past.presumed
-        return explored | self.tied_to(explored & self.deal[0])
+        return explored | self.tied_to(explored & self.sides[0])
 
     @cached_property
     def labels(self) -> str:
@@ -80,7 +80,7 @@ class Sealing:
             return True
         seal = next(match.seal for match in self.past.matches if match.seal.id == opening.seal)
         opened = rows.column(opening.target, seal.tally if seal.target == opening.target else None)
-        explored = ~self.deal[0]
+        explored = ~self.sides[0]
         return opened in (None, target) or recodes(rows.frame[opened][explored], rows.frame[target][explored])
 
     @cached_property
@@ -99,5 +99,5 @@ class Sealing:
         return next_rows(sealed, read)
 
     def seal(self, source: str) -> Seal:
-        sealed, chosen_by = self.deal
+        sealed, chosen_by = self.sides
         return self.past.seal(np.where(sealed, np.where(self.seen, "S", "H"), "E"), chosen_by, source)

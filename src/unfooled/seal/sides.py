@@ -15,7 +15,7 @@ from unfooled.errors import UserError
 from unfooled.files import digest
 from unfooled.plan.model import Plan
 from unfooled.stats.design import Design
-from unfooled.stats.holdout import deal, default_fraction, latest_window
+from unfooled.stats.holdout import default_fraction, latest_window, random_holdout
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.segments import codes, merged
 
@@ -81,7 +81,7 @@ def _follow(sides: np.ndarray, tied: Ints) -> np.ndarray:
     return sides
 
 
-def dealt(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -> Bools:
+def sealed_side(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -> Bools:
     """The sealed rows, when those with a side in `kept` stay there and the rest are dealt."""
     data, holdout, frame = plan.table, plan.holdout, table.frame
     labelled, fresh = frame[data.target].notna().to_numpy(), not (kept != "").any()
@@ -101,7 +101,7 @@ def dealt(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -> Bool
         if len(new):
             count = len(classes) if rows is labelled else 0
             design = Design.of(y[new], count, unit=units.unit[new], site=None if site is None else site[new])
-            sides[new] = np.where(deal(design, fraction, seed), "H", "E")
+            sides[new] = np.where(random_holdout(design, fraction, seed), "H", "E")
             sides = _follow(sides, units.tied)
     return sides == "H"
 

@@ -82,7 +82,7 @@ def _forward(design: Design, count: int) -> list[Fold]:
     return [(train, test) for train, test in folds if np.ptp(design.y[train]) > 0]
 
 
-def dealing_order(design: Design, rng: np.random.Generator) -> Ints:
+def stratified_order(design: Design, rng: np.random.Generator) -> Ints:
     """Units in random order inside each label and site, so that dealing them in turn stratifies."""
     site = design.site[first_rows(design.unit)]
     return np.lexsort((rng.random(design.units), site, design.unit_labels()))
@@ -108,7 +108,7 @@ def make_folds(design: Design, count: int, seed: int, names: Sequence[object]) -
     if design.forward:
         return checked_folds(design, _forward(design, min(count, most)), names)
     part = np.empty(design.units, dtype=np.intp)
-    part[dealing_order(design, np.random.default_rng(seed))] = np.arange(design.units) % min(count, most)
+    part[stratified_order(design, np.random.default_rng(seed))] = np.arange(design.units) % min(count, most)
     return checked_folds(design, _partition(part[design.unit]), names)
 
 

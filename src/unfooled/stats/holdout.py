@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unfooled.stats.design import Design
-from unfooled.stats.folds import dealing_order
+from unfooled.stats.folds import stratified_order
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.segments import quantile_bins
 
@@ -20,10 +20,10 @@ def fewest_per_class(classes: int) -> int:
     return 3 if classes == 2 else 2
 
 
-def deal(design: Design, fraction: float | None, seed: int | list[int]) -> Bools:
+def random_holdout(design: Design, fraction: float | None, seed: int | list[int]) -> Bools:
     """Seal a stratified share of the units. The default share is raised for rare classes, to 40% of them."""
     rng = np.random.default_rng(seed)
-    order = dealing_order(design, rng)
+    order = stratified_order(design, rng)
     label = design.unit_labels()[order]
     sizes = np.bincount(label)
     quotas = np.diff(np.round(np.cumsum(sizes) * (fraction or default_fraction(design.units))), prepend=0)

@@ -4,7 +4,7 @@ import logging
 import re
 from typing import Any
 
-from unfooled.study.layout import Study
+from unfooled.study.study import Study
 from unfooled.study.workflow import messages, verdict
 
 _CHATTER = re.compile(r"Select jobs to execute|Execute \d+ jobs|Using shell|Rules claiming more threads")

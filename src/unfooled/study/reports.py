@@ -7,11 +7,8 @@ from pathlib import Path
 
 from unfooled.files import file_digest, write_text
 from unfooled.records.audit import Audit
-from unfooled.study.layout import Study
+from unfooled.records.files import FIGURES, HTML, JSON, METHODS, MODEL, PERFORMANCE, PREDICTIONS
 
-JSON, HTML = "audit.json", "audit.html"
-PERFORMANCE, PREDICTIONS, METHODS = "performance.csv", "predictions.csv", "methods.md"
-FIGURES, MODEL = "figures", "model.pkl"
 STAMPS = ".audited-*"
 
 
@@ -24,8 +21,8 @@ def remove_reports(folder: Path) -> None:
     shutil.rmtree(folder / FIGURES, ignore_errors=True)
 
 
-def stamp(study: Study) -> None:
-    write_text(study.stamp, json.dumps({name: file_digest(study.reports / name) for name in (JSON, HTML)}))
+def stamp(folder: Path, path: Path) -> None:
+    write_text(path, json.dumps({name: file_digest(folder / name) for name in (JSON, HTML)}))
 
 
 def altered(folder: Path) -> list[str]:

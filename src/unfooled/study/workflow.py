@@ -5,23 +5,23 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NoReturn
 
+from unfooled.claims.keys import PACKAGE
 from unfooled.errors import UserError, explained
 from unfooled.files import locked
 from unfooled.ledger.store import LEDGER
 from unfooled.study import reports
-from unfooled.study.keys import PACKAGE
-from unfooled.study.layout import Study
+from unfooled.study.study import Study
 
 HANDOVER = "UNFOOLED_RUN"
-"""The environment variable in which jobs find Snakemake's `config` and the digests of installed code."""
+"""The environment variable with Snakemake's `config`, and the digests of installed code and tables."""
 ERRORS = Path("logs", "errors")
 FULL_DISK = 2**20
-TARGETS = "UNFOOLED_TARGETS"
+CONFIRMING = "UNFOOLED_CONFIRMING"
+"""Set only when the user named `confirm` as a target."""
 _RUNNING = ExitStack()
 """Holds a lock in place of Snakemake's, which outlives a killed run. The system frees this one."""
 
@@ -42,7 +42,7 @@ def open_study(config: dict[str, Any]) -> Study:
         _stop(error)
     except OSError as error:
         _stop(explained(error))
-    os.environ[HANDOVER] = json.dumps([config, study.keys.packages], default=str)
+    os.environ[HANDOVER] = json.dumps(study.handover, default=str)
     # Not a rule's `params`, which would rerun every job when the study moves.
     os.environ["UNFOOLED_LIBRARY"] = str(PACKAGE / "launch.py")
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
@@ -50,12 +50,7 @@ def open_study(config: dict[str, Any]) -> Study:
 
 
 def study_of_job() -> Study:
-    return Study.load(*json.loads(os.environ.get(HANDOVER, "[{}, {}]")))
-
-
-def named_targets() -> list[str]:
-    """What the user asked Snakemake for, by name."""
-    return json.loads(os.environ.get(TARGETS, "[]"))
+    return Study.load(*json.loads(os.environ.get(HANDOVER, "[{}]")))
 
 
 def _remove_outdated_reports(study: Study) -> None:
@@ -67,9 +62,9 @@ def _remove_outdated_reports(study: Study) -> None:
         reports.remove_reports(study.reports)
 
 
-def on_start(study: Study, targets: Iterable[str]) -> None:
+def on_start(study: Study, *, confirming: bool) -> None:
     """A run that dies must not leave another plan's verdict behind."""
-    os.environ[TARGETS] = json.dumps(list(map(str, targets)))
+    os.environ[CONFIRMING] = "yes" if confirming else ""
     try:
         _RUNNING.enter_context(locked(Path(".snakemake", "running.lock"), wait=False))
     except BlockingIOError:

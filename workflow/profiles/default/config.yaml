@@ -1,5 +1,6 @@
 # Read by every run in a study. Its keys override those of --profile, so cores and conda stay out of it.
 scheduler: greedy # the default starts a solver for every choice of jobs
+rerun-triggers: [mtime, software-env] # all else that a result depends on is in its path's key
 quiet: [host]
 show-failed-logs: true
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from unfooled.plan.decision import Decision
 from unfooled.records.audit import SafeguardResult
-from unfooled.records.candidates import Candidate
+from unfooled.records.candidates import CandidateRecord
 
 
 @dataclass(frozen=True)
 class Results:
-    candidate: Candidate
+    candidate: CandidateRecord
     decision: Decision
     safeguards: list[SafeguardResult] = field(default_factory=list)
     twin: str | None = None

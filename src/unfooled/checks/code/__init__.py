@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from unfooled.experiments.controls import Planted
-from unfooled.experiments.probes import Probes
-from unfooled.experiments.probes.files import Reads
+from unfooled.checks.probes import Probes
+from unfooled.checks.probes.controls import Planted
+from unfooled.checks.probes.files import Reads
 from unfooled.records.candidates import Kind
 
 

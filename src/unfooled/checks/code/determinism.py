@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unfooled.checks.code import Screening
-from unfooled.experiments.probes import REAL
+from unfooled.checks.probes import REAL
 from unfooled.records.base import Check, Finder
 
 finding = Finder("determinism", "correctness")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unfooled.checks.code import Screening
-from unfooled.experiments.controls import FAIL, WARN, Planted
+from unfooled.checks.probes.controls import FAIL, WARN, Planted
 from unfooled.records.base import Check, Finder
 
 finding = Finder("positive_control", "correctness")

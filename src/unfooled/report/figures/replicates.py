@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unfooled.records.candidates import Candidate
+from unfooled.records.candidates import CandidateRecord
 from unfooled.report.figures.chart import GUIDE, INK, RED, Axis, Chart, Picture, dots, span
 from unfooled.report.text import code, counted, names, number
 from unfooled.report.view import View
@@ -18,7 +18,7 @@ def _thinned(values: list[float]) -> list[float]:
     return [ordered[place * (len(values) - 1) // (MOST_POINTS - 1)] for place in range(MOST_POINTS)]
 
 
-def _strips(view: View, shown: list[Candidate], paired: bool) -> Chart:
+def _strips(view: View, shown: list[CandidateRecord], paired: bool) -> Chart:
     measured = [[r.gain if paired else r.score for r in candidate.replicates] for candidate in shown]
     rows = [_thinned([value for value in row if value is not None]) for row in measured]
     bars = [

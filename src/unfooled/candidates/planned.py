@@ -1,0 +1,102 @@
+"""From a plan's entry to an analysis that can be run."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from unfooled.candidates.command import Command
+from unfooled.candidates.constant import Constant
+from unfooled.candidates.contract import Candidate
+from unfooled.candidates.procedure import Procedure
+from unfooled.candidates.score import Score
+from unfooled.errors import AnalysisError, UserError, suggestion
+from unfooled.plan.candidates import CandidatePlan
+from unfooled.usercode import guarded, load
+
+
+def _bare(entry: CandidatePlan, classification: bool) -> tuple[Callable[[int], Any], bool]:
+    """A maker of the estimator from a seed, and whether unfooled's preprocessing goes in front of it."""
+    from unfooled.learners.catalog import builtin
+
+    source = entry.source
+    if ":" not in source and "." not in source:
+        return lambda seed: builtin(source, classification), True
+    made = load(source if ":" in source else ":".join(source.rsplit(".", 1)))
+    if not isinstance(made, type):
+        return made, False
+    # Some classes cannot be made without their parameters.
+    return (
+        lambda seed: made() if hasattr(made, "set_params") and _optional(made) else made(**entry.params),
+        True,
+    )
+
+
+def _optional(kind: type) -> bool:
+    parameters = inspect.signature(kind).parameters.values()
+    return all(p.default is not p.empty or p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL) for p in parameters)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float) and value - value != 0:
+        return str(value)
+    return value if isinstance(value, str | int | float | None) else " ".join(str(value).split())[:200]
+
+
+def _model(entry: CandidatePlan, classification: bool) -> Candidate:
+    from unfooled.candidates.model import Model, seeded
+    from unfooled.learners.catalog import setting_name
+    from unfooled.learners.preprocessing import with_preprocessing
+
+    make, wrapped = _bare(entry, classification)
+    with guarded():
+        example = make(0)
+    if not (hasattr(example, "fit") and hasattr(example, "predict")):
+        raise AnalysisError(
+            f"`{entry.source}` gave {type(example).__name__}, which has no `fit` and `predict`."
+        )
+    known = example.get_params() if hasattr(example, "get_params") else dict(entry.params)
+    params = {setting_name(example, name): _typed_keys(value) for name, value in entry.params.items()}
+    grid = {
+        setting_name(example, name): list(map(_typed_keys, values)) for name, values in entry.tune.items()
+    }
+    for name in [*params, *grid]:
+        if name not in known and type(example).__module__.startswith("sklearn."):
+            raise UserError(f"{type(example).__name__} has no parameter `{name}`. {suggestion(name, known)}")
+
+    def build(seed: int) -> Any:
+        estimator = make(seed)
+        if params and hasattr(estimator, "set_params"):
+            estimator.set_params(**params)
+        return with_preprocessing(seeded(estimator, seed)) if wrapped else estimator
+
+    shown = {name: _plain(value) for name, value in (known | params).items() if name not in grid}
+    shown = {
+        name: value
+        for name, value in shown.items()
+        if not name.endswith("random_state") and " at 0x" not in str(value)
+    }
+    settings = {"model": entry.source, "class": type(example).__name__, "params": shown, "tune": entry.tune}
+    return Model(build, {"model__" * wrapped + name: values for name, values in grid.items()}, settings)
+
+
+def _typed_keys(value: Any) -> Any:
+    """A plan's keys are text, but `class_weight: {0: 1, 1: 5}` means numbers."""
+    if not isinstance(value, dict):
+        return value
+    return {int(key) if key.removeprefix("-").isdigit() else key: item for key, item in value.items()}
+
+
+def planned_candidate(entry: CandidatePlan, classification: bool, metric: str) -> Candidate | Score:
+    settings: dict[str, Any] = {entry.kind: entry.source}
+    if entry.command:
+        return Command(entry.command, settings)
+    if entry.procedure:
+        return Procedure(load(entry.procedure), entry.frame, coded=True, settings=settings)
+    if entry.score:
+        return Score(
+            load(entry.score),
+            entry.metric or metric,
+            entry.frame,
+            settings | {"metric": entry.metric or metric},
+        )
+    return Constant() if entry.model == "constant" else _model(entry, classification)

@@ -1,0 +1,72 @@
+"""A user's own cross-validation: `predict(X, y, folds, seed)`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from unfooled.candidates.contract import Predictor, Setup, as_numbers
+from unfooled.candidates.returned import call_on_copies, interpret
+from unfooled.errors import AnalysisError
+from unfooled.stats.folds import Folding
+from unfooled.stats.outputs import Fold, Outputs, joined, tested_rows
+
+
+def presented(X: Any, y: NDArray, target: str, *, frame: bool) -> tuple[Any, Any]:
+    """The features and labels as users' functions get them: arrays, or else pandas objects indexed from 0."""
+    if not frame:
+        return X, y
+    return pd.DataFrame(X).reset_index(drop=True), pd.Series(y, name=target)
+
+
+def _fold_lists(folding: Folding) -> list[list[Fold]]:
+    """The folds. Where they leave rows untested, also the folds and one more that tests those rows."""
+    folds, untested = list(folding.folds), np.flatnonzero(folding.fold == len(folding.folds))
+    return [folds, [*folds, (np.unique(folding.tested), untested)]] if len(untested) else [folds]
+
+
+class _Bound(Predictor):
+    def __init__(self, procedure: "Procedure", setup: Setup) -> None:
+        self._procedure, self._setup = procedure, setup
+        problem = setup.problem
+        self._X = problem.X if procedure.frame else as_numbers(problem.X)
+        self._fold_lists = _fold_lists(setup.folding)
+        self._shown = problem.classes
+        if procedure.coded and problem.classes is not None:
+            self._shown = np.arange(len(problem.classes))[:: 1 if problem.positive else -1]
+
+    def _call(self, labels: NDArray, folds: list[Fold]) -> Outputs:
+        shown, procedure, setup = self._shown, self._procedure, self._setup
+        y = labels if shown is None else shown[labels]
+        X, y = presented(self._X, y, setup.problem.target, frame=procedure.frame)
+        copies = [(train.copy(), test.copy()) for train, test in folds]
+        returned = call_on_copies(procedure.function, X, y, copies, setup.seed)
+        high = 0 if shown is None else int(np.argsort(shown)[-1])
+        return interpret(returned, len(labels), tested_rows(setup.folds), shown, high)
+
+    def _run(self, labels: NDArray) -> Outputs:
+        """`cross_val_predict` refuses forward folds, which never test the first block; so try a partition."""
+        if len(self._fold_lists) > 1:
+            try:
+                return self._call(labels, self._fold_lists[0])
+            except AnalysisError:
+                del self._fold_lists[0]
+        return self._call(labels, self._fold_lists[0])
+
+    def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
+        return joined([self._run(vector) for vector in labels], axis=0)
+
+
+@dataclass(frozen=True)
+class Procedure:
+    function: Callable
+    frame: bool = False
+    coded: bool = False
+    """Whether classes arrive as 0, 1, ..., with 1 the positive one of two, rather than as they were given."""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def bind(self, setup: Setup) -> Predictor:
+        return _Bound(self, setup)

@@ -1,0 +1,99 @@
+"""The `data` section of a new plan: what the user gave, and what the table suggests, as comments."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from unfooled.checks.scans import likely_roles
+from unfooled.checks.scans.findings import scalar
+from unfooled.claims.prediction.exploration import Exploration
+from unfooled.claims.prediction.split import scanned, split_table
+from unfooled.data.labels import as_text, find_classes, numbers_are_classes, positive_class
+from unfooled.data.table import StudyTable, load_table
+from unfooled.errors import UserError
+from unfooled.ledger.store import Ledger
+from unfooled.plan.loading import plan_from
+from unfooled.plan.model import Plan
+
+Settings = Mapping[str, str | tuple[str, ...]]
+
+
+def _yaml(value: str | tuple[str, ...]) -> str:
+    return scalar(value) if isinstance(value, str) else f"[{', '.join(map(scalar, value))}]"
+
+
+@dataclass(frozen=True)
+class Hint:
+    lines: list[str]
+    """YAML for under `data`. Several lines are alternatives."""
+    why: str
+    needed: bool = False
+    """Whether the plan cannot run until this is settled."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    settings: Settings
+    hints: list[Hint]
+
+    def text(self) -> str:
+        """Lines for under `data`.
+
+        >>> print(Draft({"id": "no"}, [Hint(["site: ward"], "Wards differ.")]).text())
+          id: 'no'
+        <BLANKLINE>
+          # Wards differ.
+          # site: ward
+        """
+        lines = [f"  {key}: {_yaml(value)}" for key, value in self.settings.items()]
+        for hint in self.hints:
+            why = "".join(letter if letter.isprintable() else " " for letter in hint.why)
+            lines += ["", *(f"  # {line}" for line in [*textwrap.wrap(why, 100), *hint.lines])]
+        return "\n".join(lines)
+
+
+def _task(plan: Plan, table: StudyTable) -> list[Hint]:
+    labels = table.frame[plan.table.target].dropna()
+    try:
+        if plan.table.task is None and labels.dtype.kind == "f" and labels.nunique() > 1:
+            numbers_are_classes(labels)
+    except UserError:
+        why = f"`{labels.name}` holds {labels.nunique()} whole numbers, which could be classes or amounts."
+        return [Hint(["task: classification", "task: regression"], why, needed=True)]
+    return []
+
+
+def _positive(plan: Plan, classes: list) -> list[Hint]:
+    if positive_class(plan.table, classes) is not None or len(classes) != 2:
+        return []
+    why = "Recall, precision and their kin need to know which class is the positive one."
+    return [Hint([f"positive: {scalar(as_text(name))}" for name in classes], why)]
+
+
+def _roles(plan: Plan, table: StudyTable) -> list[Hint]:
+    """From the rows that the plan leaves to explore, like every scan."""
+    split, rows = split_table(plan, table, Ledger(), "", "")
+    design = Exploration(plan, split, rows).design
+    found = likely_roles(scanned(plan, table, rows, design, split.classes, split.summary.unit))
+    return [Hint([line], why) for line, why in found]
+
+
+def _hints(data: Settings) -> list[Hint]:
+    plan = plan_from({"data": data}, "unfooled new")
+    table = load_table(plan)
+    if task := _task(plan, table):
+        plan = plan_from({"data": {**data, "task": "regression"}}, "unfooled new")
+    classes = find_classes(table.frame[plan.table.target], plan.table.task)
+    return [*task, *_positive(plan, classes), *_roles(plan, table)]
+
+
+def draft_plan(path: str, target: str, settings: Settings) -> Draft:
+    """`settings` has the other keys of `data`, each given by the option of its name."""
+    try:
+        return Draft(settings, _hints({"path": path, "target": target, **settings}))
+    except UserError as error:
+        # Only a plan can hold these remedies, so the study is made for them to go in.
+        if re.search(r"`data\.(read|missing|categorical)\b", str(error)):
+            return Draft(settings, [Hint([], str(error), needed=True)])
+        raise UserError(re.sub(r"`data\.(\w+)`", r"`--\1`", str(error))) from None

@@ -1,0 +1,126 @@
+"""The exploration rows, and each candidate's view of them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from unfooled.candidates.contract import Candidate, Problem, dates_as_days
+from unfooled.candidates.planned import planned_candidate
+from unfooled.candidates.score import Score
+from unfooled.candidates.scorers import find_metric
+from unfooled.data import structure
+from unfooled.data.labels import positive_class
+from unfooled.data.table import chosen, require
+from unfooled.errors import UserError
+from unfooled.plan.decision import TIMED, Direction
+from unfooled.plan.model import BASELINE, Plan
+from unfooled.records.evidence import Split
+from unfooled.stats.design import Design
+from unfooled.stats.folds import Folding, make_folds
+from unfooled.stats.holdout import exploration_blocks
+from unfooled.stats.metrics import Metric
+
+
+@dataclass
+class Exploration:
+    plan: Plan
+    split: Split
+    frame: pd.DataFrame
+
+    @cached_property
+    def classes(self) -> NDArray | None:
+        names = self.split.classes
+        return np.array(names, dtype=object if isinstance(names[0], str) else None) if names else None
+
+    @cached_property
+    def positive(self) -> int | None:
+        return positive_class(self.plan.table, self.split.classes)
+
+    @cached_property
+    def design(self) -> Design:
+        data, unit = self.plan.table, np.array(self.split.exploration_units)
+        if data.forward:
+            unit = exploration_blocks(structure.moments(self.frame, data), self.plan.replicates.folds)
+        return structure.design_of(self.frame, data, self.split.classes, unit, self.plan.shuffles.within)
+
+    def find_metric(self, name: str | None, key: str, direction: Direction | None = "higher") -> Metric:
+        """By default its scores keep their natural sign, as safeguards and secondary metrics must."""
+        values = self.frame[self.plan.table.target].to_numpy(float) if self.classes is None else None
+        return find_metric(name, key, self.classes, self.positive, direction=direction, values=values)
+
+    @cached_property
+    def metric(self) -> Metric:
+        return self.find_metric(self.plan.decision.metric, "decision.metric", self.plan.decision.direction)
+
+    @property
+    def pooled_sites(self) -> bool:
+        """Whether the metric would reward knowing a row's site. Ranking metrics compare within sites."""
+        return self.plan.table.site is not None and self.metric.rests_on != "pairs"
+
+    def features(self, name: str) -> list[str]:
+        entry, pool = self.plan.compared[name], self.split.features
+        if entry.model == "constant":
+            return []
+        key = f"{name}.features" if name == BASELINE else f"candidates.{name}.features"
+        for item in entry.features or []:
+            if item.name and item.name in self.frame and item.name not in pool:
+                role = self.split.summary.roles[item.name]
+                raise UserError(
+                    f"`{key}` names `{item.name}`, which is not a feature (its role: {role}). Remove one."
+                )
+        listed = pool if entry.features is None else chosen(pool, entry.features, key, "the table")
+        if name != BASELINE:
+            return list(dict.fromkeys([*listed, *self.plan.table.confounds]))
+        return listed
+
+    def problem(self, name: str, frame: pd.DataFrame | None = None, design: Design | None = None) -> Problem:
+        """A candidate's features for the exploration rows, or for other rows with their design."""
+        frame, design = self.frame if frame is None else frame, design or self.design
+        X, entry = dates_as_days(frame[self.features(name)]), self.plan.compared[name]
+        if name == BASELINE and self.pooled_sites and entry.model and ":" not in entry.model:
+            X = X.assign(**{str(self.plan.table.site): pd.array(design.site.astype(str), dtype="str")})
+        return replace(self.bare_problem, X=X.reset_index(drop=True), design=design)
+
+    @cached_property
+    def bare_problem(self) -> Problem:
+        """Without features: enough to score stored outputs."""
+        positive = 1 if self.positive is None else self.positive
+        return Problem(None, self.design, self.classes, self.metric, positive, self.plan.table.target)
+
+    def candidate(self, name: str) -> Candidate | Score:
+        return planned_candidate(self.plan.compared[name], self.classes is not None, self.metric.name)
+
+    @cached_property
+    def _foldings(self) -> dict[int, Folding]:
+        return {}
+
+    def folding(self, seed: int | None = None) -> Folding:
+        """A replicate's folds, which all candidates share; by default the first one's."""
+        replicates = self.plan.replicates
+        seed = replicates.seeds[0] if seed is None else replicates.split_seed(seed)
+        if seed not in self._foldings:
+            self._foldings[seed] = make_folds(self.design, replicates.folds, seed, self.split.classes)
+        return self._foldings[seed]
+
+    def validate(self) -> None:
+        """Refuse every name in the plan that the table does not bear out, before any fit."""
+        plan, decision = self.plan, self.plan.decision
+        columns = [("shuffles.within", name) for name in plan.shuffles.within]
+        columns += [("controls", control.target) for control in plan.controls]
+        columns += [("decision.safeguards", guard.by) for guard in decision.safeguards if guard.by]
+        for key, column in columns:
+            require(self.frame.columns, column, key, "the table")
+            if column == plan.table.target and key != "decision.safeguards":
+                raise UserError(f"`{key}` names the target `{column}`. Name another column.")
+        _ = self.metric
+        metrics = [("report.metrics", name) for name in plan.report.metrics]
+        metrics += [
+            ("decision.safeguards", guard.metric) for guard in decision.safeguards if guard.metric != TIMED
+        ]
+        for key, metric in metrics:
+            self.find_metric(metric, key)
+        for name in plan.compared:
+            self.features(name)

@@ -1,0 +1,122 @@
+"""What a paper needs beside the verdict: predictions, the fitted model and permutation importance."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from unfooled.candidates.contract import Setup
+from unfooled.candidates.score import Score
+from unfooled.claims.prediction.evidence import CandidateEvidence
+from unfooled.claims.prediction.exploration import Exploration
+from unfooled.data.labels import as_text
+from unfooled.files import replacing
+from unfooled.records.diagnostics import Importance
+from unfooled.stats.folds import Folding
+from unfooled.stats.outputs import Floats, joined
+from unfooled.usercode import guarded
+
+MOST_FEATURES = 200
+GROUPS = 100
+MOST_ROWS = 2_000
+PERMUTATIONS = 3
+SHOWN = 30
+
+
+def prediction_rows(contenders: list[CandidateEvidence]) -> Iterator[list[Any]]:
+    """A header, then the first replicate's out-of-fold outputs, a row for each candidate and table row."""
+    exploration = contenders[0].exploration
+    frame, folding, identifier = exploration.frame, exploration.folding(), exploration.plan.table.id
+    names = np.array(list(map(as_text, exploration.split.classes)), dtype=object)
+    rows, chances = folding.tested, [f"probability_{name}" for name in names]
+    yield ["candidate", "line", "id", "seed", "fold", "truth", "prediction", "score", *chances]
+    ids = frame[identifier].to_numpy()[rows] if identifier else [None] * len(rows)
+    for contender in contenders:
+        sample = contender.samples[0]
+        labels = [
+            names[each[0]] if len(names) else each[0] for each in (sample.y, sample.outputs.predictions)
+        ]
+        score = sample.scores_of(sample.positive)[0] if len(names) == 2 else [None] * len(rows)
+        known = sample.outputs.probabilities
+        columns = [
+            frame.index[rows],
+            ids,
+            [contender.runs[0].seed] * len(rows),
+            folding.fold[rows] + 1,
+            *labels,
+            score,
+        ]
+        columns += [[None] * len(rows)] * len(names) if known is None else list(known[0].T)
+        yield from (
+            [contender.name, *cells] for cells in zip(*(np.asarray(c).tolist() for c in columns), strict=True)
+        )
+
+
+def fitted_model(exploration: Exploration, name: str) -> Any | None:
+    """The estimator fitted on every exploration row: the one that a confirmation scores."""
+    analysis, design = exploration.candidate(name), exploration.design
+    assert not isinstance(analysis, Score)
+    everyone = np.arange(len(design.y))
+    folding = Folding(design, [(everyone, everyone[:0]), *exploration.folding().folds])
+    setup = Setup(exploration.problem(name), folding, exploration.plan.replicates.seeds[0], only=0)
+    return analysis.bind(setup).fitted(design.y)
+
+
+def save_model(exploration: Exploration, name: str, path: Path) -> None:
+    if (model := fitted_model(exploration, name)) is not None:
+        with guarded():
+            content = cloudpickle.dumps(model)
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+
+
+def _drops(exploration: Exploration, name: str, groups: list[list[str]]) -> Floats:
+    """(folds, groups): the loss of score when a group's features are permuted among a fold's test rows."""
+    from unfooled.learners.engine import outputs_of
+
+    analysis, problem, folding = exploration.candidate(name), exploration.problem(name), exploration.folding()
+    assert not isinstance(analysis, Score)
+    seed, y, drops = exploration.plan.replicates.seeds[0], problem.design.y, []
+    rng, wanted = np.random.default_rng([seed, 5]), problem.metric.needs == "probabilities"
+    for number, (_, test) in enumerate(folding.folds):
+        model = analysis.bind(Setup(problem, folding, seed, only=number)).fitted(y)
+        test = np.sort(rng.permutation(test)[:MOST_ROWS])
+        X = problem.X.iloc[test]
+
+        def score(tables: list, model: Any = model, test: np.ndarray = test) -> float:
+            with guarded():
+                outputs = [
+                    outputs_of(model, X, classes=problem.classes, probabilities=wanted) for X in tables
+                ]
+            labels = np.tile(y[test], (len(tables), 1))
+            return float(
+                problem.metric(problem.sample(labels, joined(outputs, axis=0), folding.cell[test])).mean()
+            )
+
+        orders, intact = [rng.permutation(len(test)) for _ in range(PERMUTATIONS)], score([X])
+        drops.append(
+            [
+                intact - score([X.assign(**{c: X[c].array[order] for c in group}) for order in orders])
+                for group in groups
+            ]
+        )
+    return np.array([row for row in drops if np.isfinite(row).all()] or np.zeros((1, len(groups))))
+
+
+def importance(exploration: Exploration, name: str) -> list[Importance]:
+    """Each feature's mean and SD over folds. A wide table is first narrowed to its most telling groups."""
+    features = exploration.features(name)
+    while len(features) > MOST_FEATURES:
+        size = math.ceil(len(features) / GROUPS)
+        groups = [features[start : start + size] for start in range(0, len(features), size)]
+        best = np.argsort(-_drops(exploration, name, groups).mean(axis=0), kind="stable")
+        features = [feature for at in best[: max(GROUPS // 10, GROUPS // size)] for feature in groups[at]]
+    if not features:
+        return []
+    table = _drops(exploration, name, [[feature] for feature in features])
+    found = zip(features, table.mean(axis=0), table.std(axis=0), strict=True)
+    ranked = sorted(found, key=lambda each: -each[1])[:SHOWN]
+    return [Importance(feature=feature, drop=drop, sd=sd) for feature, drop, sd in ranked]

@@ -1,0 +1,171 @@
+"""From every candidate's evidence to outcomes, the best candidate and its frozen plan."""
+
+import numpy as np
+
+from unfooled.checks import run_checks
+from unfooled.checks.candidate import Results
+from unfooled.checks.direction import direction
+from unfooled.claims.prediction.evidence import CandidateEvidence
+from unfooled.claims.prediction.exploration import Exploration
+from unfooled.claims.prediction.forecast import forecast_gain
+from unfooled.claims.prediction.safeguards import mean_score, measure_safeguards
+from unfooled.claims.replicates import centre
+from unfooled.files import digest
+from unfooled.plan.model import BASELINE, Plan
+from unfooled.records.base import Check, blocking
+from unfooled.records.candidates import CandidateRecord, Replicate, Shuffles
+from unfooled.records.evidence import Selected, Split
+from unfooled.stats.outputs import Floats
+from unfooled.verdict.candidates import choose, with_outcome
+
+
+def unexplored(plan: Plan, split: Split) -> Selected:
+    """The selection when the table was blocked before any fit."""
+    baseline, *candidates = (
+        with_outcome(CandidateRecord(name=name, kind=entry.kind, outcome="blocked"), [], comparable=False)
+        for name, entry in plan.compared.items()
+    )
+    return Selected(
+        checks=split.checks,
+        metric=plan.decision.metric,
+        seeds=plan.replicates.seeds,
+        summary=split.summary,
+        lineage=split.lineage,
+        baseline=baseline,
+        candidates=candidates,
+    )
+
+
+def _negated(null: Shuffles) -> Shuffles:
+    edges, counts = [-edge for edge in reversed(null.edges)], null.counts[::-1]
+    return null.model_copy(
+        update={"observed": -null.observed, "mean": -null.mean, "edges": edges, "counts": counts}
+    )
+
+
+def _as_a_loss(record: CandidateRecord) -> CandidateRecord:
+    """Scores are compared with higher for better, and shown with their natural sign."""
+    replicates = [each.model_copy(update={"score": -each.score}) for each in record.replicates]
+    score, null = record.score and -record.score, record.shuffles and _negated(record.shuffles)
+    return record.model_copy(update={"score": score, "replicates": replicates, "shuffles": null})
+
+
+def _record(
+    contender: CandidateEvidence, baseline: CandidateEvidence | None, best_null: Floats | None
+) -> CandidateRecord:
+    """`baseline` is None where there is no gain to give."""
+    exploration, screen = contender.exploration, contender.screen
+    plan = exploration.plan
+    record = CandidateRecord(
+        name=contender.name,
+        kind=plan.compared[contender.name].kind,
+        outcome="blocked",
+        settings=screen.settings,
+        sensitivity=screen.sensitivity,
+        traceback=contender.failure.traceback if contender.failure else None,
+    )
+    if contender.failure or not np.isfinite(contender.scores).all():
+        return record
+    secondary = plan.report.metrics if contender.samples else []
+    measured = {
+        "score": centre(contender.scores, plan.decision),
+        "replicates": [
+            Replicate(seed=r.seed, score=s) for r, s in zip(contender.runs, contender.scores, strict=True)
+        ],
+        "shuffles": contender.shuffles(best_null),
+        "metrics": {
+            name: mean_score(exploration.find_metric(name, "report.metrics"), contender.samples)
+            for name in secondary
+        },
+    }
+    if baseline and contender.samples:
+        measured["replicates"], measured["spread"] = contender.against(baseline)
+        measured["gain"] = centre(contender.scores - baseline.scores, plan.decision)
+    record = record.model_copy(update=measured)
+    return _as_a_loss(record) if exploration.metric.sign < 0 and contender.samples else record
+
+
+def _direction(exploration: Exploration) -> list[Check]:
+    metric, stated = exploration.metric, exploration.plan.decision.direction
+    how = "as the plan states" if stated else "going by how it scores perfect predictions"
+    return [direction(metric.name, metric.sign, how)] if ":" in metric.name else []
+
+
+def _results_checks(
+    contender: CandidateEvidence, record: CandidateRecord, earlier: list[CandidateEvidence]
+) -> list[Check]:
+    exploration = contender.exploration
+    tested = [exploration.folding(run.seed).tested for run in contender.runs]
+    scored = list(zip(contender.samples, tested, strict=False))
+    seconds = contender.screen.predict_seconds
+    twins = (
+        other.name
+        for other in earlier
+        if scored and np.array_equal(other.samples[0].outputs.scores, contender.samples[0].outputs.scores)
+    )
+    results = Results(
+        record,
+        exploration.plan.decision,
+        measure_safeguards(exploration, exploration.frame, scored, seconds) if scored else [],
+        next(twins, None),
+        exploration.design.forward,
+    )
+    return run_checks("candidate", results, contender.name)
+
+
+def _frozen(exploration: Exploration, name: str, versions: dict[str, str], rule_code: str) -> str:
+    """What a confirmation confirms. Wording, approvers and unfooled's version are no part of it."""
+    plan, contents = exploration.plan, exploration.split.contents
+    metric = exploration.metric.name if exploration.metric.sign > 0 else f"-{exploration.metric.name}"
+    return digest(
+        [plan.table.target, contents[""], sorted(plan.shuffles.within)],
+        [metric, rule_code, plan.decision.minimum_gain, plan.decision.alpha],
+        [
+            [versions[each], sorted(contents[column] for column in exploration.features(each))]
+            for each in (name, BASELINE)
+        ],
+    )
+
+
+def select(contenders: list[CandidateEvidence], versions: dict[str, str], rule_code: str) -> Selected:
+    """`contenders` starts with the baseline. `rule_code` digests the safeguards and any custom metric."""
+    baseline, *others = contenders
+    exploration = baseline.exploration
+    plan, split = exploration.plan, exploration.split
+    checks = [check for other in others for check in other.checks]
+    reference = None if blocking(baseline.checks) else baseline
+    sound = [other for other in others if not blocking(other.checks)]
+    rivals = [other for other in sound if other.samples]
+    nulls = [rival.null.scores[1:] for rival in rivals if rival.null]
+    best_null = np.max(nulls, axis=0) if nulls else None
+    names = {rival.name for rival in rivals}
+    records = {
+        other.name: _record(other, reference, best_null if other.name in names else None) for other in others
+    }
+    for place, contender in enumerate(sound if reference else []):
+        earlier = [other for other in [baseline, *sound[:place]] if other.samples]
+        checks += _results_checks(contender, records[contender.name], earlier)
+    candidates = [with_outcome(record, checks, comparable=bool(reference)) for record in records.values()]
+    best, eligible = choose(candidates, checks, plan.decision)
+    forecast = None
+    if best is not None:
+        [winner] = chosen = [rival for rival in rivals if rival.name == best]
+        forecast = forecast_gain(
+            winner, baseline, rivals if plan.decision.select == "best" else chosen, records[best].gain or 0
+        )
+    return Selected(
+        checks=[*split.checks, *_direction(exploration), *baseline.checks],
+        candidate_checks=checks,
+        metric=exploration.metric.name,
+        seeds=plan.replicates.seeds,
+        summary=split.summary,
+        lineage=split.lineage,
+        baseline=with_outcome(_record(baseline, None, None), baseline.checks, baseline=True),
+        candidates=candidates,
+        best=best,
+        eligible=eligible,
+        forecast=forecast,
+        frozen={
+            rival.name: _frozen(exploration, rival.name, versions, rule_code) for rival in rivals if reference
+        },
+    )

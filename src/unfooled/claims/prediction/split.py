@@ -1,0 +1,173 @@
+"""From the whole table to exploration rows, a seal and the findings that need no fit."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from unfooled.checks import run_checks
+from unfooled.checks.drift import holdout_drift
+from unfooled.checks.scans import Scanned, run_scans, scan_ids
+from unfooled.checks.seal import unseen
+from unfooled.checks.split import Splitting
+from unfooled.data import structure
+from unfooled.data.labels import as_text, find_classes, positive_class
+from unfooled.data.table import StudyTable
+from unfooled.errors import UserError, suggestion
+from unfooled.files import digest
+from unfooled.ledger.store import Ledger
+from unfooled.plan.decision import default_metric
+from unfooled.plan.model import Plan
+from unfooled.records.audit import DataSummary
+from unfooled.records.entries import Lineage
+from unfooled.records.evidence import Split
+from unfooled.seal.identity import Rows, column_totals, total
+from unfooled.seal.past import Past
+from unfooled.seal.sealing import Sealing
+from unfooled.seal.sides import Units, declared, find_units, renumbered
+from unfooled.stats.design import Design
+from unfooled.stats.holdout import TIME_BLOCKS, exploration_blocks
+from unfooled.stats.intervals import Size
+from unfooled.stats.outputs import Bools
+from unfooled.stats.packing import pack_hashes
+from unfooled.stats.segments import quantile_bins
+
+
+def scanned(
+    plan: Plan, table: StudyTable, frame: pd.DataFrame, design: Design, classes: list, kind: str
+) -> Scanned:
+    others = [
+        name for name, role in table.roles.items() if role in ("excluded", "not listed", "row names", "id")
+    ]
+    return Scanned(
+        features=frame[table.features],
+        others=frame[others],
+        y=design.y.astype(int if classes else float),
+        classes=list(map(as_text, classes)),
+        unit=design.unit,
+        unit_kind=kind,
+        site=design.site if plan.table.site else None,
+        data=plan.table,
+    )
+
+
+def _held(plan: Plan, frame: pd.DataFrame, unit: list[int], classes: list) -> tuple[Size, int]:
+    """The holdout's size, which is all that a plain run learns of its labels, and its unknown labels."""
+    blocks = quantile_bins(structure.moments(frame, plan.table), TIME_BLOCKS)
+    design = structure.design_of(
+        frame, plan.table, classes, blocks if plan.table.forward else np.array(unit, dtype=int)
+    )
+    known = np.flatnonzero(design.y >= 0) if classes else np.arange(len(frame))
+    return Size(design.units, design.rows(known).class_units()), len(frame) - len(known)
+
+
+def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> dict[str, str]:
+    data, table, used = plan.table, sealing.table, explored | active
+    sides = [total(sealing.past.prints[rows]) for rows in (explored, active)]
+    declared_structure = data.model_dump(include={"group", "site", "time", "ordered", "positive"})
+    features = column_totals(table.frame.loc[used, table.features], sealing.past.prints[used])
+    return features | {"": digest(sides, declared_structure)}
+
+
+def _exploration_units(plan: Plan, table: StudyTable, units: Units, explored: Bools, classes: list) -> Units:
+    """A declared holdout's rows must have no say even in which exploration rows are tied."""
+    if plan.holdout.declared:
+        return find_units(plan, table.frame[explored], table.features, classes)
+    return replace(units, unit=units.unit[explored])
+
+
+def split_table(
+    plan: Plan, table: StudyTable, ledger: Ledger, source: str, files: str
+) -> tuple[Split, pd.DataFrame]:
+    data, frame = plan.table, table.frame
+    for name in plan.acknowledge:
+        if name not in scan_ids():
+            raise UserError(
+                f"`acknowledge` names `{name}`, which is no scan of the table. {suggestion(name, scan_ids())}"
+            )
+    labelled = frame[data.target].notna().to_numpy()
+    named, late = declared(plan, table) or (None, np.zeros(len(frame), dtype=bool))
+    classes = find_classes(frame[data.target] if named is None else frame[data.target][~named], data.task)
+    units = find_units(plan, frame, table.features, classes)
+    today = Rows(frame, data.target, data.id, table.roles, copies_tied=units.copies is not None)
+    past = Past(today, ledger, ledger.seals(runs=False), files, named)
+    sealing = Sealing(plan, table, units, past)
+    sealed = sealing.sides[0]
+    explored = labelled & ~sealed
+    if not explored.any():
+        raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
+    copies = sealed & ~late & (units.copies is not None and np.isin(units.copies, units.copies[explored]))
+    active, opened = sealing.unopened(labelled & sealed & ~late & ~copies)
+
+    inside, rows = _exploration_units(plan, table, units, explored, classes), frame[explored]
+    forward = data.forward
+    unit = (
+        exploration_blocks(structure.moments(rows, data), plan.replicates.folds) if forward else inside.unit
+    )
+    design = structure.design_of(rows, data, classes, unit)
+    held, unknown_labels = _held(plan, frame[active], renumbered(units.unit, active), classes)
+    seal, seen = sealing.seal(source), sealing.seen & active
+    seen_share = float(seen.sum() / max(1, active.sum()))
+    splitting = Splitting(
+        plan=plan,
+        classes=classes,
+        explored=design,
+        held=held,
+        unknown_labels=unknown_labels,
+        straddling=sealing.straddling(sealed) if not late.any() else 0,
+        interleaved=sealing.interleaved(sealed),
+        copies=int(copies.sum()),
+        prepare=table.prepare,
+    )
+    checks = [*table.warnings, *run_checks("split", splitting)]
+    checks.append(unseen(past, seal, seen, seen_share, opened=bool(opened)))
+    checks += run_scans(scanned(plan, table, rows, design, classes, inside.kind), plan.acknowledge)
+    if active.any():
+        checks.append(
+            holdout_drift(rows[table.features], frame.loc[active, table.features], (design.units, held.units))
+        )
+    positive = positive_class(data, classes)
+    counts = np.bincount(design.y, minlength=len(classes)) if classes else np.zeros(0)
+    summary = DataSummary(
+        rows=int(labelled.sum()),
+        features=len(table.features),
+        exploration_rows=len(rows),
+        holdout_rows=int(active.sum()),
+        exploration_units=design.units,
+        holdout_units=held.units,
+        unlabelled_rows=int((~labelled).sum()) + table.dropped,
+        left_out_rows=int((labelled & sealed & ~active).sum()),
+        target=data.target,
+        task="classification" if classes else "regression",
+        classes={as_text(name): int(count) for name, count in zip(classes, counts, strict=True)},
+        positive=None if positive is None else as_text(classes[positive]),
+        unit=inside.kind,
+        roles=table.roles,
+        notes=table.notes,
+    )
+    lineage = Lineage(
+        seal=seal.id,
+        seals=sorted({seal.id, *(match.seal.id for match in past.matches)}),
+        source=source,
+        target=data.target,
+        rows=pack_hashes(past.prints[active]),
+        labels=sealing.labels,
+        earlier=sealing.earlier,
+        opened=opened,
+        seen_share=seen_share,
+    )
+    split = Split(
+        checks=checks,
+        summary=summary,
+        features=table.features,
+        classes=classes,
+        default_metric=default_metric(len(classes)),
+        seal=seal,
+        lineage=lineage,
+        fingerprint=past.columns,
+        exploration_units=inside.unit.tolist(),
+        holdout_units=renumbered(units.unit, active),
+        holdout_class_units=held.per_class.tolist(),
+        contents=_contents(plan, sealing, explored, active),
+    )
+    return split, rows

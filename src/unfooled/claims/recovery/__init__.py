@@ -1,0 +1,96 @@
+"""The claim that a fit gives back the parameters that its simulator was run with."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+from unfooled.checks.recovery import recovered
+from unfooled.checks.unused_keys import NEED_A_TABLE, Idle
+from unfooled.checks.versions import version_sets
+from unfooled.claims.batches import MOST_JOBS, batches
+from unfooled.claims.contract import RESULTS, Claim, Job
+from unfooled.claims.keys import library_key, slug
+from unfooled.errors import listing
+from unfooled.files import digest
+from unfooled.plan.decision import Decision
+from unfooled.records.base import Check
+from unfooled.records.evidence import Drawn, Selected
+from unfooled.usercode import load
+
+
+class ParameterRecovery(Claim):
+    """It has no holdout. Beside another claim, a recovery that fails blocks that claim's audit."""
+
+    section = "recovery"
+    rank = 1
+
+    @cached_property
+    def recovery_folders(self) -> dict[str, Path]:
+        keys, folders = self.workspace.keys, {}
+        for name, recovery in self.plan.recovery.items():
+            place = f"recovery.{name}"
+            key = digest(
+                library_key(),
+                recovery.model_dump(include={"simulate", "fit", "ranges", "seed", "settings"}),
+                list(recovery.ranges),
+                keys.code(place, recovery.simulate, recovery.code),
+                keys.code(place, recovery.fit),
+                keys.environment(f"{place}.env", recovery.env),
+            )
+            folders[name] = RESULTS / "recovery" / slug(name) / key
+        return folders
+
+    @property
+    def folders(self) -> list[Path]:
+        return list(self.recovery_folders.values())
+
+    def recover(self, name: str, first: int, last: int) -> Job[Drawn]:
+        planned = self.plan.recovery[name]
+
+        def work() -> Drawn:
+            from unfooled.claims.recovery.draws import draw
+
+            return draw(load(planned.simulate), load(planned.fit), planned, planned.settings, (first, last))
+
+        attempt = partial(
+            self.workspace.attempt, Drawn, partial(self.workspace.apart, work), f"Recovery `{name}`"
+        )
+        return Job(self.recovery_folders[name] / f"{first}-{last}.json", Drawn, attempt)
+
+    def _draws(self, name: str) -> list[Job[Drawn]]:
+        count, finished = self.plan.recovery[name].draws, self.workspace.finished(self.recovery_folders[name])
+        return [
+            self.recover(name, *span) for span in batches(finished, count - 1, max(25, count // MOST_JOBS))
+        ]
+
+    def jobs(self) -> list[Job]:
+        return [job for name in self.plan.recovery for job in self._draws(name)]
+
+    def select(self, selected: Selected) -> Selected:
+        from unfooled.claims.recovery.draws import judge_recovery, recovery_verdict
+
+        recoveries, environments = [], dict(selected.environments)
+        for name, planned in self.plan.recovery.items():
+            drawn = [self.workspace.result(job) for job in self._draws(name)]
+            recoveries.append(judge_recovery(name, planned, drawn))
+            environments |= version_sets(f"recovery `{name}`", drawn)
+        added = {
+            "checks": [*selected.checks, *map(recovered, recoveries)],
+            "recovery": recoveries,
+            "environments": environments,
+            "verdict": recovery_verdict(recoveries) if self is self.workspace.claims[0] else None,
+        }
+        return selected.model_copy(update=added)
+
+    def preview(self, say: Callable[[str], None]) -> list[Check]:
+        for name, recovery in self.plan.recovery.items():
+            say(f"Recovery `{name}`: {recovery.draws} draws of {listing(recovery.ranges)}")
+        return []
+
+    def idle_keys(self, best: str | None) -> Iterator[Idle]:
+        rule = [f"decision.{key}" for key in Decision.model_fields if key != "require"]
+        keys = dict.fromkeys([*NEED_A_TABLE, *rule, "report.metrics"])
+        yield list(keys), "the plan has neither `data` nor `runs`"
+
+
+CLAIM = ParameterRecovery

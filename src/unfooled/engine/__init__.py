@@ -1,0 +1,1 @@
+"""The end of every audit, whatever its claim and wherever its evidence lies: judge, open once, assemble."""

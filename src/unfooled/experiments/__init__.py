@@ -1,1 +1,0 @@
-"""Experiments on an analysis, in memory: replicates, shuffles, probes, controls and recovery."""

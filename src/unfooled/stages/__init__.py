@@ -1,1 +1,0 @@
-"""The stages of an audit, in memory. Steps add the files; simulations call them as they are."""

@@ -1,1 +1,0 @@
-"""One file a rule: read, call a stage, write atomically."""

@@ -1,0 +1,90 @@
+"""Whether the holdout is worth opening: power, and the units that would be needed."""
+
+from unfooled.plan.decision import Decision
+from unfooled.records.audit import Power
+from unfooled.records.base import Check, Finder
+from unfooled.records.evidence import Forecast
+from unfooled.stats.holdout import FEWEST_UNITS
+from unfooled.stats.intervals import critical_t
+from unfooled.stats.power import accept_chance, ppv, units_needed
+
+finding = Finder("power", "practical_significance")
+memory = Finder("time_memory", "confirmation")
+DEFAULT_POWER = Decision().minimum_power
+
+
+def _needed(gain: float, forecast: Forecast, decision: Decision, alpha: float) -> int | None:
+    units = units_needed(
+        gain - decision.minimum_gain, forecast.planned_error or 0, max(1, forecast.units), alpha
+    )
+    return units and max(FEWEST_UNITS, units)
+
+
+def power_of(forecast: Forecast, decision: Decision, alpha: float) -> Power:
+    error, critical = forecast.planned_error, critical_t(alpha, forecast.df)
+    chance = design = None
+    if error:
+        excess = forecast.shrunk_gain - decision.minimum_gain
+        chance = accept_chance(excess, error, critical, forecast.exploration_error or 0)
+        if decision.expected_gain is not None:
+            design = accept_chance(decision.expected_gain - decision.minimum_gain, error, critical)
+    power = chance if design is None else design
+    return Power(
+        forecast=chance,
+        design=design,
+        units=forecast.units,
+        units_needed=_needed(forecast.shrunk_gain, forecast, decision, alpha),
+        standard_error=error,
+        alpha=alpha,
+        prior_odds=decision.odds,
+        ppv=None if power is None or decision.odds is None else ppv(power, alpha, decision.odds),
+    )
+
+
+def reach(forecast: Forecast, power: Power | None, decision: Decision) -> str:
+    """What an abstaining audit can still say: how large the gain might be, and what would show it."""
+    if forecast.upper is None:
+        return "No upper limit can be put on the gain."
+    limit = f"The gain is unlikely to exceed {forecast.upper:.3g} (approximate)."
+    if power is None:
+        return limit
+    if power.units_needed:
+        return (
+            f"{limit} For 80% power the holdout would need about {power.units_needed:,} units; it has"
+            f" {power.units}."
+        )
+    if hopeful := _needed(forecast.upper, forecast, decision, power.alpha):
+        return (
+            f"{limit} At the estimated gain no number of holdout units would do; at that limit, {hopeful:,}"
+            " would be needed."
+        )
+    return f"{limit} No number of units would show a gain above {decision.minimum_gain:g}."
+
+
+def power_checks(power: Power, decision: Decision, *, forward: bool) -> list[Check]:
+    more = "Collect more units. The seal is intact, so nothing is lost by waiting."
+    if power.forecast is None:
+        checks = [finding("fail", "The gain has no standard error, so the holdout could not decide.", more)]
+    else:
+        coarse = min(95, max(5, round(power.forecast * 20) * 5))
+        about = "over" if power.forecast > 0.95 else "under" if power.forecast < 0.05 else "about"
+        summary = (
+            f"The chance of an accept is {about} {coarse}%; the plan asks for {decision.minimum_power:.0%}."
+        )
+        if power.forecast < decision.minimum_power:
+            checks = [finding("fail", summary, more)]
+        elif decision.minimum_power < DEFAULT_POWER:
+            checks = [finding("warn", f"{summary} Below {DEFAULT_POWER:.0%}, wrong accepts can exceed 5%.")]
+        else:
+            checks = [finding("pass", summary)]
+    if forward:
+        summary = (
+            f"Given how long the errors persist, the holdout's window holds {power.units} independent blocks"
+        )
+        enough = power.units >= FEWEST_UNITS
+        checks.append(
+            memory("pass", f"{summary}.")
+            if enough
+            else memory("fail", f"{summary}, of {FEWEST_UNITS} needed.", more)
+        )
+    return checks
