@@ -19,6 +19,7 @@ from unfooled.errors import UserError, listing
 from unfooled.plan.candidates import CandidatePlan
 from unfooled.plan.decision import SIGNS, Direction
 from unfooled.stats.metrics import METRICS
+from unfooled.usercode import load
 
 
 def implied_task(analysis: Any, metric: str | None, task: str | None) -> bool | None:
@@ -34,18 +35,23 @@ def implied_task(analysis: Any, metric: str | None, task: str | None) -> bool | 
 
 
 def make_analysis(
-    analysis: Any, kind: str, problem: Problem, metric: str | None
-) -> tuple[Candidate | Score, Problem]:
+    analysis: Any, kind: str, problem: Problem, metric: str | None, direction: Direction | None
+) -> tuple[Candidate, Problem]:
     """Code gets `X` as it was given. A model given by name gets it as a plan would read it."""
     kinds = ("model", "procedure", "score")
     if kind not in kinds:
         raise UserError(f"`kind` is `{kind}`; the choices are {listing(kinds)}.")
     frame, classification = isinstance(problem.X, pd.DataFrame), problem.classes is not None
+    if kind == "score" and (callable(analysis) or isinstance(analysis, str)):
+        score = Score(
+            load(analysis) if isinstance(analysis, str) else analysis, metric or problem.metric.name, frame
+        )
+        return replace(score, sign=_score_sign(score, problem, direction)), problem
     if isinstance(analysis, str):
         entry = CandidatePlan.model_validate({kind: analysis, "frame": frame})
         if kind == "model":
             problem = replace(problem, X=read_features(problem.X))
-        return planned_candidate(entry, classification, metric or problem.metric.name), problem
+        return planned_candidate(entry, classification, problem.metric), problem
     if kind == "model" and isinstance(analysis, type):
         return Model(lambda seed: seeded(analysis(), seed)), problem
     if kind == "model" and hasattr(analysis, "fit"):
@@ -53,14 +59,10 @@ def make_analysis(
     if not callable(analysis):
         wanted = "an estimator or a function" if kind == "model" else "a function"
         raise UserError(f"With kind `{kind}`, the analysis must be {wanted}.")
-    if kind == "model":
-        return Model(analysis), problem
-    if kind == "procedure":
-        return Procedure(analysis, frame), problem
-    return Score(analysis, metric or problem.metric.name, frame), problem
+    return Model(analysis) if kind == "model" else Procedure(analysis, frame), problem
 
 
-def score_sign(score: Score, problem: Problem, direction: Direction | None) -> int:
+def _score_sign(score: Score, problem: Problem, direction: Direction | None) -> int:
     """1 if a higher value of what the function returns is better, and -1 if a lower one is."""
     if direction:
         return SIGNS[direction]

@@ -10,23 +10,20 @@ import numpy as np
 from sklearn.metrics import get_scorer_names
 
 from unfooled import limits
-from unfooled.api.analysis import implied_task, make_analysis, score_sign
+from unfooled.api.analysis import implied_task, make_analysis
 from unfooled.api.folds import make_folding
 from unfooled.api.inputs import as_table, make_problem
 from unfooled.api.progress import Counter
-from unfooled.candidates.contract import Candidate, Problem, Setup
+from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.candidates.model import Model
-from unfooled.candidates.score import Score
-from unfooled.candidates.shuffles import Null, Progress, shuffle_predictor, shuffle_score
-from unfooled.checks import run_checks
-from unfooled.checks.code import Screening
-from unfooled.checks.probes import probe
-from unfooled.checks.probes.controls import plant
+from unfooled.candidates.shuffles import Null, Progress
+from unfooled.checks.screening import screen
 from unfooled.checks.shuffle_leak import finding, shuffle_leak
 from unfooled.errors import UserError
 from unfooled.learners.preprocessing import is_preprocessed
 from unfooled.plan.decision import Direction
 from unfooled.records.base import Check, finite
+from unfooled.stats.folds import Folding
 from unfooled.stats.metrics import METRICS
 from unfooled.stats.outputs import Floats, Fold
 from unfooled.stats.shuffles import Shuffler, shuffle_p_value
@@ -40,6 +37,8 @@ WARM_UP = 0.5
 
 @dataclass(frozen=True)
 class ShuffleResult:
+    """What `shuffle_test` found. Print it for a summary."""
+
     score: float | None
     """The real labels' score; None if the metric is undefined."""
     null_scores: Floats
@@ -98,47 +97,47 @@ def _spread(work: Work, remote: Work, shuffles: int, n_jobs: int, counter: Count
     return Null(scores, leaks, parts[0].enough, parts[0].conclusive)
 
 
-def _test_predictions(
-    analysis: Candidate, kind: Any, setup: Setup, run: Callable[[Work, Work], Null]
-) -> tuple[float, Null, list[Check], str]:
-    problem, folding, seed = setup.problem, setup.folding, setup.seed
-    predictor = analysis.bind(setup)
-    mismatch = predictor.verify(Shuffler(folding, seed).labels(int(predictor.exact), 1), folds=1)
-    stock, checks = predictor.stock, []
-    may_leak = folding.pooled or not stock
-    if mismatch:
-        warnings.warn(mismatch, stacklevel=3)
-    if not stock:
-        own_folds = kind == "procedure"
-        probes = probe(analysis, setup, folds=5 if own_folds else 1, labels=own_folds)
-        planted = plant(analysis, setup, predictor) if own_folds else None
-        checks = run_checks(
-            "code", Screening(kind, probes, wide=problem.X.shape[1] > len(problem.X), planted=planted)
-        )
+def _screened(candidate: Candidate, predictor: Predictor) -> tuple[list[Check], bool]:
+    """The workflow's screening, and whether the shortcut held.
+
+    A stock estimator has no code to probe, and probing it would cost more than its shuffles do.
+    """
+    if not predictor.stock:
+        found = screen(candidate, predictor)
+        return found.checks, found.fast
+    setup = predictor.setup
+    first = 1 if predictor.exact else 0
+    if mismatch := predictor.verify(Shuffler(setup.folding, setup.seed).labels(first, 1), folds=1):
+        warnings.warn(mismatch, stacklevel=4)
+    return [], mismatch is None
+
+
+def _tested(candidate: Candidate, setup: Setup, shuffles: int, n_jobs: int, progress: bool) -> ShuffleResult:
+    predictor, folding = candidate.bind(setup), setup.folding
+    checks, fast = _screened(candidate, predictor)
+    may_leak = folding.pooled or not predictor.stock
 
     def work(span: tuple[int, int], progress: Progress | None) -> Null:
-        return shuffle_predictor(predictor, problem, folding, seed, span, leak=may_leak, progress=progress)
+        return predictor.null(span, leak=may_leak, progress=progress)
 
     def remote(span: tuple[int, int], progress: Progress | None) -> Null:
-        fresh = analysis.bind(Setup(problem, folding, seed, fast=mismatch is None))
-        return shuffle_predictor(fresh, problem, folding, seed, span, leak=may_leak)
+        return candidate.bind(replace(setup, fast=fast)).null(span, leak=may_leak)
 
-    null = run(work, remote)
-    score = null.scores[0]
-    if not predictor.exact:
-        real = analysis.bind(replace(setup, fast=False))
-        score = shuffle_predictor(real, problem, folding, seed, (0, 0), leak=False).scores[0]
-    unseen = finding("pass", "A stock estimator that unfooled fits is never given a test label.")
-    sign = problem.metric.sign
-    checks.append(shuffle_leak(null, pooled=folding.pooled, sign=sign) if may_leak else unseen)
-    return score, null, checks, predictor.path
-
-
-def _test_score(score: Score, problem: Problem, seed: int, run: Callable[[Work, Work], Null]) -> Null:
-    def work(span: tuple[int, int], progress: Progress | None) -> Null:
-        return shuffle_score(score, problem, seed, span, progress)
-
-    return run(work, work)
+    null = _spread(work, remote, shuffles, n_jobs, Counter(shuffles + 1, "runs", shown=progress))
+    natural = predictor.sign * null.scores
+    score = natural[0] if predictor.exact else candidate.bind(replace(setup, fast=False)).real_run()[0]
+    if may_leak:
+        checks = [*checks, shuffle_leak(null, pooled=folding.pooled, sign=predictor.sign)]
+    else:
+        checks = [finding("pass", "A stock estimator that unfooled fits is never given a test label.")]
+    p_value = shuffle_p_value(null.scores[0], null.scores[1:]) if null.enough else None
+    if p_value is None:
+        undefined = f"`{setup.problem.metric.name}` is undefined on some folds"
+        why = undefined if null.enough else "there are under 20 distinct shuffles"
+        warnings.warn(f"There is no p-value: {why}.", stacklevel=3)
+    return ShuffleResult(
+        finite(score), natural[1:], p_value, _leak(checks), checks, predictor.path, list(folding.folds)
+    )
 
 
 def _leak(checks: list[Check]) -> bool | None:
@@ -207,34 +206,11 @@ def shuffle_test(
         scored=kind != "score",
         direction=direction,
     )
-    runnable, problem = make_analysis(analysis, kind, problem, metric)
+    candidate, problem = make_analysis(analysis, kind, problem, metric, direction)
     if tune:
-        if not isinstance(runnable, Model):
+        if not isinstance(candidate, Model):
             raise UserError("`tune` applies to a model only.")
-        prefix = "model__" * is_preprocessed(runnable.build(seed))
-        runnable = replace(runnable, grid={prefix + name: list(values) for name, values in tune.items()})
-    counter = Counter(shuffles + 1, "runs", shown=progress)
-
-    def run(work: Work, remote: Work) -> Null:
-        return _spread(work, remote, shuffles, n_jobs, counter)
-
-    if isinstance(runnable, Score):
-        sign = score_sign(runnable, problem, direction)
-        null, path, used = _test_score(runnable, problem, seed, run), "plain refits", []
-        score, checks = null.scores[0], [shuffle_leak(null)]
-        natural = null.scores
-    else:
-        folding = make_folding(problem, folds, seed)
-        setup = Setup(problem, folding, seed, fast=True)
-        score, null, checks, path = _test_predictions(runnable, kind, setup, run)
-        used, sign = list(folding.folds), problem.metric.sign
-        score, natural = sign * score, sign * null.scores
-    p_value = shuffle_p_value(sign * natural[0], sign * natural[1:]) if null.enough else None
-    if p_value is None:
-        why = (
-            f"`{problem.metric.name}` is undefined on some folds"
-            if null.enough
-            else "there are under 20 distinct shuffles"
-        )
-        warnings.warn(f"There is no p-value: {why}.", stacklevel=2)
-    return ShuffleResult(finite(score), natural[1:], p_value, _leak(checks), checks, path, used)
+        prefix = "model__" if is_preprocessed(candidate.build(seed)) else ""
+        candidate = replace(candidate, grid={prefix + name: list(values) for name, values in tune.items()})
+    folding = make_folding(problem, folds, seed) if candidate.predicts else Folding(problem.design, [])
+    return _tested(candidate, Setup(problem, folding, seed, fast=True), shuffles, n_jobs, progress)

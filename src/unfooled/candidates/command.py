@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Predictor, Setup
+from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.candidates.returned import interpret
 from unfooled.data.labels import spelling
 from unfooled.errors import AnalysisError, UserError
@@ -69,29 +69,30 @@ def _read(path: Path, count: int, classes: NDArray | None) -> NDArray:
 
 class _Bound(Predictor):
     def __init__(self, command: str, setup: Setup) -> None:
-        self._command, self._setup = command, setup
+        super().__init__(setup)
+        self._command = command
 
     def _fold(self, labels: NDArray, fold: Fold) -> Outputs:
-        problem, (train, test) = self._setup.problem, fold
+        problem, (train, test) = self.setup.problem, fold
         known = labels[train] if problem.classes is None else problem.classes[labels[train]]
         training = [problem.X.iloc[train].reset_index(drop=True), pd.Series(known, name=problem.target)]
         with tempfile.TemporaryDirectory() as folder:
             files = {name: Path(folder, f"{name}.csv") for name in ("train", "test", "predictions")}
             pd.concat(training, axis=1).to_csv(files["train"], index=False)
             problem.X.iloc[test].to_csv(files["test"], index=False)
-            _run(self._command, {**files, "seed": self._setup.seed})
+            _run(self._command, {**files, "seed": self.setup.seed})
             values = _read(files["predictions"], len(test), problem.classes)
         return interpret(values, len(test), np.arange(len(test)), problem.classes, problem.positive)
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
-        folds = self._setup.folds
+        folds = self.setup.folds
         return joined(
             [joined([self._fold(vector, fold) for fold in folds], axis=1) for vector in labels], axis=0
         )
 
 
 @dataclass(frozen=True)
-class Command:
+class Command(Candidate):
     command: str
     settings: dict[str, Any] = field(default_factory=dict)
 

@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Predictor, Problem, Setup
+from unfooled.candidates.contract import Candidate, Predictor, Problem, Setup
 from unfooled.candidates.replay import attempt
 from unfooled.stats.outputs import Floats, Ints, Outputs, joined
 
@@ -128,12 +127,13 @@ def constant_outputs(
     return _outputs(chances, choice, design.site[test])
 
 
-@dataclass
 class _Bound(Predictor):
-    setup: Setup
-    found: Found = field(default_factory=dict)
     path = "closed form"
     stock = True
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.found: Found = {}
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         return joined(
@@ -142,10 +142,9 @@ class _Bound(Predictor):
         )
 
 
-class Constant:
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {"model": "constant"}
+class Constant(Candidate):
+    uses_features = False
+    settings = {"model": "constant"}
 
     def bind(self, setup: Setup) -> Predictor:
         return _Bound(setup)

@@ -1,22 +1,27 @@
-"""What an analysis is given, and what it gives back."""
+"""What a candidate is given, what it can do, and what it gives back."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from unfooled.candidates.shuffles import LABELS_AT_ONCE, REFITS_AT_ONCE, Null, Progress, blocks
 from unfooled.errors import AnalysisError
 from unfooled.stats.design import Design
 from unfooled.stats.folds import Folding, make_folds
+from unfooled.stats.leak import leak_statistic
 from unfooled.stats.metrics import Metric
 from unfooled.stats.outputs import Fold, Ints, Outputs
 from unfooled.stats.sample import Sample
+from unfooled.stats.shuffles import Shuffler
 
 
 @dataclass(frozen=True)
 class Problem:
+    """Features, labels with their structure, and the metric that predictions are scored by."""
+
     X: Any
     """A DataFrame of numbers and text, or an array."""
     design: Design
@@ -45,6 +50,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Setup:
+    """One cross-validation of a problem: its folds, its seed and the outputs that are wanted."""
+
     problem: Problem
     folding: Folding
     seed: int
@@ -61,7 +68,7 @@ class Setup:
 
 
 class Predictor:
-    """An analysis bound to features and folds."""
+    """A candidate bound to features and folds."""
 
     path = "plain refits"
     solver: str | None = None
@@ -72,6 +79,14 @@ class Predictor:
     """Whether many label vectors at once cost little more than one."""
     exact = True
     """Whether only rounding sets its outputs apart from those of real fits."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    @property
+    def sign(self) -> int:
+        """-1 where its own score is a loss."""
+        return self.setup.problem.metric.sign
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         """Out-of-fold outputs for (B, n) labels. Without `scores`, only the predictions need be there."""
@@ -85,12 +100,49 @@ class Predictor:
         """An estimator fitted on the first fold's training rows, if the analysis has one to show."""
         return None
 
+    def real_outputs(self) -> Outputs | None:
+        return self.predict(self.setup.problem.design.y[None])
 
-class Candidate(Protocol):
-    @property
-    def settings(self) -> dict[str, Any]: ...
+    def real_run(self) -> tuple[float, Outputs | None]:
+        """Its score on the real labels, with its natural sign, and the outputs behind it."""
+        problem = self.setup.problem
+        outputs = self.predict(problem.design.y[None])
+        sample = problem.out_of_fold(problem.design.y[None], outputs, self.setup.folding)
+        return self.sign * problem.metric(sample)[0], outputs
 
-    def bind(self, setup: Setup) -> Predictor: ...
+    def null(self, span: tuple[int, int], *, leak: bool = True, progress: Progress | None = None) -> Null:
+        """Run these shuffles. Without `leak`, the series of the leak test are left out."""
+        problem, folding = self.setup.problem, self.setup.folding
+        design, shuffler = problem.design, Shuffler(folding, self.setup.seed)
+        width = len(design.y) * (design.classes if design.classes > 2 else 1)
+        size = max(32, LABELS_AT_ONCE // width) if self.batched else REFITS_AT_ONCE
+        series = [] if not leak else [False, True] if design.classes else [False]
+        scores, leaks = [], []
+        for start, stop in blocks(span, min(size, max(1, 8 * LABELS_AT_ONCE // width)), progress):
+            labels = shuffler.labels(start, stop)
+            outputs = self.predict(labels, scores=leak or problem.metric.needs != "predictions")
+            sample = problem.out_of_fold(labels, outputs, folding)
+            scores.append(problem.metric(sample))
+            found = [leak_statistic(sample, folding, shuffler.exchanges, hard=hard) for hard in series]
+            leaks.append(np.reshape(found, (len(series), len(labels))))
+        return Null(np.concatenate(scores), np.hstack(leaks), shuffler.enough)
+
+
+class Candidate:
+    """One way of bringing an analysis. Other code asks what it can do, never which kind it is."""
+
+    predicts: ClassVar[bool] = True
+    """Whether it gives an output for each row. Without that it cannot be compared or confirmed."""
+    uses_features: ClassVar[bool] = True
+    refits: ClassVar[bool] = False
+    """Whether unfooled fits it, as an estimator that knows its classes."""
+    sees_test_labels: ClassVar[bool] = False
+    """Whether it is handed every row's label, and trusted to keep to the folds."""
+    settings: dict[str, Any]
+    """What it really runs with, for the report."""
+
+    def bind(self, setup: Setup) -> Predictor:
+        raise NotImplementedError
 
 
 def as_numbers(X: Any) -> NDArray[np.float64]:

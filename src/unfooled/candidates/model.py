@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Predictor, Setup
+from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.errors import AnalysisError
 from unfooled.learners.engine import CrossFit, Tuning
 from unfooled.stats.outputs import Floats, Fold, Outputs
@@ -48,7 +48,8 @@ def _tuning(setup: Setup, grid: dict[str, list]) -> Tuning:
 
 
 class _Bound(Predictor):
-    def __init__(self, engine: CrossFit) -> None:
+    def __init__(self, setup: Setup, engine: CrossFit) -> None:
+        super().__init__(setup)
         self._engine = engine
         self.stock = engine.stock
         self._note_route()
@@ -77,7 +78,9 @@ class _Bound(Predictor):
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Candidate):
+    refits = True
+
     build: Callable[[int], Any]
     """From a seed to an unfitted estimator."""
     grid: dict[str, list] = field(default_factory=dict)
@@ -95,4 +98,4 @@ class Model:
                 tuning=_tuning(setup, self.grid) if self.grid else None,
                 fast=setup.fast,
             )
-        return _Bound(engine)
+        return _Bound(setup, engine)

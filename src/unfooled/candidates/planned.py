@@ -9,8 +9,10 @@ from unfooled.candidates.constant import Constant
 from unfooled.candidates.contract import Candidate
 from unfooled.candidates.procedure import Procedure
 from unfooled.candidates.score import Score
+from unfooled.data.metric_names import known_sign
 from unfooled.errors import AnalysisError, UserError, suggestion
 from unfooled.plan.candidates import CandidatePlan
+from unfooled.stats.metrics import Metric
 from unfooled.usercode import guarded, load
 
 
@@ -86,17 +88,14 @@ def _typed_keys(value: Any) -> Any:
     return {int(key) if key.removeprefix("-").isdigit() else key: item for key, item in value.items()}
 
 
-def planned_candidate(entry: CandidatePlan, classification: bool, metric: str) -> Candidate | Score:
+def planned_candidate(entry: CandidatePlan, classification: bool, metric: Metric) -> Candidate:
     settings: dict[str, Any] = {entry.kind: entry.source}
     if entry.command:
         return Command(entry.command, settings)
     if entry.procedure:
         return Procedure(load(entry.procedure), entry.frame, coded=True, settings=settings)
     if entry.score:
-        return Score(
-            load(entry.score),
-            entry.metric or metric,
-            entry.frame,
-            settings | {"metric": entry.metric or metric},
-        )
+        returns = entry.metric or metric.name
+        sign = metric.sign if returns == metric.name else known_sign(returns, 0, 1) or 1
+        return Score(load(entry.score), returns, entry.frame, settings | {"metric": returns}, sign)
     return Constant() if entry.model == "constant" else _model(entry, classification)

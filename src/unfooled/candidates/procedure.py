@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Predictor, Setup, as_numbers
+from unfooled.candidates.contract import Candidate, Predictor, Setup, as_numbers
 from unfooled.candidates.returned import call_on_copies, interpret
 from unfooled.errors import AnalysisError
 from unfooled.stats.folds import Folding
@@ -30,7 +30,8 @@ def _fold_lists(folding: Folding) -> list[list[Fold]]:
 
 class _Bound(Predictor):
     def __init__(self, procedure: "Procedure", setup: Setup) -> None:
-        self._procedure, self._setup = procedure, setup
+        super().__init__(setup)
+        self._procedure = procedure
         problem = setup.problem
         self._X = problem.X if procedure.frame else as_numbers(problem.X)
         self._fold_lists = _fold_lists(setup.folding)
@@ -39,7 +40,7 @@ class _Bound(Predictor):
             self._shown = np.arange(len(problem.classes))[:: 1 if problem.positive else -1]
 
     def _call(self, labels: NDArray, folds: list[Fold]) -> Outputs:
-        shown, procedure, setup = self._shown, self._procedure, self._setup
+        shown, procedure, setup = self._shown, self._procedure, self.setup
         y = labels if shown is None else shown[labels]
         X, y = presented(self._X, y, setup.problem.target, frame=procedure.frame)
         copies = [(train.copy(), test.copy()) for train, test in folds]
@@ -61,7 +62,9 @@ class _Bound(Predictor):
 
 
 @dataclass(frozen=True)
-class Procedure:
+class Procedure(Candidate):
+    sees_test_labels = True
+
     function: Callable
     frame: bool = False
     coded: bool = False

@@ -26,7 +26,7 @@ _SIGNS = dict.fromkeys(_HIGHER.split(), 1) | dict.fromkeys(_LOWER.split(), -1)
 def known_sign(name: str, lowest: float, highest: float) -> int | None:
     """1 where higher is better and -1 where lower is, if the name says so and the scores' range agrees.
 
-    >>> [known_sign(name, 0.2, 0.4) for name in ("metrics.val_f1", "valLoss", "test_aucs", "auc_drop", "1-auc")]
+    >>> [known_sign(name, 0.2, 0.4) for name in ("metrics.val_f1", "valLoss", "aucs", "auc_drop", "1-auc")]
     [1, -1, 1, None, None]
 
     scikit-learn negates losses, and its users often name the result `rmse`, or negate it back:

@@ -63,6 +63,8 @@ class Screen(Evidence):
     stock: bool = False
     fast: bool = True
     """False once a block solver has disagreed with the real estimator."""
+    sign: int = 1
+    """-1 where its score is a loss."""
     predict_seconds: float | None = None
 
     @property

@@ -34,7 +34,7 @@ def with_outcome(
 
 
 def _obstacle(candidate: CandidateRecord, checks: list[Check]) -> str | None:
-    if candidate.kind == "score":
+    if candidate.gain is None:
         return "A `score` function gives no predictions, so it is tested for leaks but cannot be confirmed."
     unprobed = [
         c for c in checks if (c.subject, c.id) == (candidate.name, "label_probe") and c.status != "pass"

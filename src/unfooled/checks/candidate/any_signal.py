@@ -10,12 +10,12 @@ finding = Finder("signal", "honest_selection")
 
 def check(seen: Results) -> Iterator[Check]:
     shuffles = seen.candidate.shuffles
-    if seen.candidate.kind == "runs":
+    if not seen.shuffled:
         return
     if shuffles is None:
         yield finding("not_applicable", "The labels have fewer than 20 distinct arrangements.")
         return
-    p = shuffles.p_adjusted if seen.candidate.kind != "score" else shuffles.p_value
+    p = shuffles.p_adjusted if seen.candidate.gain is not None else shuffles.p_value
     if p is None:
         yield finding(
             "fail", "The metric is undefined on some shuffles, so there is no p-value.", "Use another metric."

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from unfooled.candidates.contract import Candidate
 from unfooled.checks.probes import Probes
 from unfooled.checks.probes.controls import Planted
 from unfooled.checks.probes.files import Reads
-from unfooled.records.candidates import Kind
 
 
 @dataclass(frozen=True)
 class Screening:
-    kind: Kind
+    """What the probes and controls saw of one candidate."""
+
+    candidate: Candidate
     probes: Probes
     stock: bool = False
     baseline: bool = False

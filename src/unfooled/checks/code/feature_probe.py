@@ -10,7 +10,7 @@ finding = Finder("feature_probe", "correctness")
 
 def check(seen: Screening) -> Iterator[Check]:
     change = seen.probes.features
-    if seen.kind == "score":
+    if not seen.candidate.predicts:
         yield finding("not_applicable", "A `score` function gives no predictions to watch.")
     elif change is None:
         why = seen.probes.obstacle or "Its outputs change from run to run."

@@ -31,11 +31,11 @@ def _moved(seen: Screening, change: float) -> Check:
 
 def check(seen: Screening) -> Iterator[Check]:
     probes = seen.probes
-    if seen.kind in ("model", "command"):
+    if not seen.candidate.sees_test_labels:
         yield finding(
             "pass", "unfooled makes the split itself, so this analysis is never given a test label."
         )
-    elif seen.kind == "score":
+    elif not seen.candidate.predicts:
         yield finding("not_applicable", "A `score` function gives no predictions to watch.")
     elif probes.labels:
         yield _moved(seen, probes.labels)

@@ -24,7 +24,7 @@ def _declare(files: list[str]) -> str:
 def check(seen: Screening) -> Iterator[Check]:
     if seen.reads is None:
         return
-    verb = "names" if seen.kind == "command" else "reads"
+    verb = "reads" if seen.reads.watched else "names"
     if seen.reads.tables:
         yield finding(
             "fail",

@@ -58,7 +58,7 @@ def check(seen: Screening) -> Iterator[Check]:
             "This fixed rule ranks the real labels backwards, so anything would beat it.",
             "Give the score of the positive class, not of the other.",
         )
-    elif planted.idle_folds and seen.kind == "procedure":
+    elif planted.idle_folds and seen.candidate.sees_test_labels:
         yield finding(
             "fail",
             f"In {planted.idle_folds} of its folds every row gets one output, whatever the labels.",
@@ -66,7 +66,7 @@ def check(seen: Screening) -> Iterator[Check]:
         )
     else:
         yield _recovery(planted, wide=seen.wide)
-        if planted.miscut and seen.kind != "model":
+        if planted.miscut and not seen.candidate.refits:
             yield finding(
                 "fail" if seen.baseline else "warn",
                 "The metric needs classes. Its scores are not probabilities, so they are cut at 0, and that "

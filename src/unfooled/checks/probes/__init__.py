@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unfooled.candidates.contract import Candidate, Setup
-from unfooled.checks.probes.bench import NOISE, REAL, Bench, Trial, Unsteady, change
+from unfooled.checks.probes.bench import NOISE, REAL, Attempt, Bench, Unsteady, change
 from unfooled.checks.probes.features import Reordered, probe_features, probe_order
 from unfooled.checks.probes.labels import probe_labels
 from unfooled.checks.probes.namespace import probe_namespace
@@ -13,9 +13,9 @@ from unfooled.stats.shuffles import Shuffler
 
 __all__ = ["NOISE", "REAL", "Probes", "probe"]
 
-FEATURE_TRIALS = 2
+FEATURE_ATTEMPTS = 2
 COARSE = 3
-"""Outputs with few values, such as class labels, move less readily, and get this many times the trials."""
+"""Outputs with few values, such as class labels, move less readily, and get this many times the attempts."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Probes:
 def _probe_steady(bench: Bench, setup: Setup, setups: list[Setup], effort: int, *, labels: bool) -> Probes:
     moved = probe_labels(bench, setup, effort) if labels else None
     clean = moved is not None and not moved.change
-    features = probe_features(bench, setups, FEATURE_TRIALS * effort)
+    features = probe_features(bench, setups, FEATURE_ATTEMPTS * effort)
     return Probes(
         rerun=0.0,
         labels=None if moved is None else moved.change,
@@ -49,23 +49,23 @@ def _probe_steady(bench: Bench, setup: Setup, setups: list[Setup], effort: int, 
     )
 
 
-def probe(analysis: Candidate, setup: Setup, *, folds: int, labels: bool) -> Probes:
+def probe(candidate: Candidate, setup: Setup, *, folds: int, labels: bool) -> Probes:
     """Probe the features of the first `folds` folds and, with `labels`, the test labels of all of them.
 
     Unseeded code is probed with Python's and NumPy's global generators held still, if that steadies it.
     """
     setups = [replace(setup, only=number) for number in range(min(folds, len(setup.folding.folds)))]
     whole = setup if labels else setups[0]
-    predictor, problem = analysis.bind(whole), setup.problem
+    predictor, problem = candidate.bind(whole), setup.problem
     vectors = Shuffler(setup.folding, setup.seed).labels(0, 0 if predictor.stock else 1)
     before = predictor.predict(vectors)
-    rerun = change(problem, before, analysis.bind(whole).predict(vectors))
-    bench = Bench(analysis, REAL if predictor.stock else max(NOISE, 10 * rerun * (rerun <= REAL)))
+    rerun = change(problem, before, candidate.bind(whole).predict(vectors))
+    bench = Bench(candidate, REAL if predictor.stock else max(NOISE, 10 * rerun * (rerun <= REAL)))
     effort = COARSE if len(np.unique(before.scores)) <= 12 else 1
     try:
         if predictor.stock:
             return Probes(rerun, features=probe_features(bench, setups, 1), obstacle=bench.obstacle)
-        if rerun > REAL and bench.largest(Trial(whole, vectors[-1]), [Trial(whole, vectors[-1])]):
+        if rerun > REAL and bench.largest(Attempt(whole, vectors[-1]), [Attempt(whole, vectors[-1])]):
             return Probes(rerun)
         return replace(_probe_steady(bench, setup, setups, effort, labels=labels), rerun=rerun)
     except Unsteady as unsteady:

@@ -29,7 +29,7 @@ class Unsteady(Exception):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Attempt:
     """One call of the analysis, and the test rows to watch."""
 
     setup: Setup
@@ -78,30 +78,30 @@ def _seeded_globally(seed: int) -> Iterator[None]:
 
 @dataclass
 class Bench:
-    analysis: Candidate
+    candidate: Candidate
     floor: float = NOISE
     """Changes up to here are the analysis's own noise."""
     obstacle: str | None = None
-    """What the analysis raised when it last refused a trial."""
+    """What the analysis raised when it last refused an attempt."""
 
-    def outputs(self, trial: Trial) -> Outputs:
-        with _seeded_globally(trial.setup.seed):
-            return self.analysis.bind(trial.setup).predict(trial.labels[None]).rows(trial.watched)
+    def outputs(self, attempt: Attempt) -> Outputs:
+        with _seeded_globally(attempt.setup.seed):
+            return self.candidate.bind(attempt.setup).predict(attempt.labels[None]).rows(attempt.watched)
 
-    def _confirm(self, *seen: tuple[Trial, Outputs]) -> None:
+    def _confirm(self, *seen: tuple[Attempt, Outputs]) -> None:
         """Unseeded code can give the same class labels twice by luck, so a change must be repeatable."""
-        for trial, outputs in seen * REPEATS:
-            noise = change(trial.setup.problem, outputs, self.outputs(trial))
+        for attempt, outputs in seen * REPEATS:
+            noise = change(attempt.setup.problem, outputs, self.outputs(attempt))
             if noise > REAL:
                 raise Unsteady(noise)
             self.floor = max(self.floor, 10 * noise)
 
-    def largest(self, before: Trial, afters: Iterable[Trial]) -> float | None:
-        """The largest change from one trial to the others, 0 if it is noise; None if none of them ran."""
+    def largest(self, before: Attempt, afters: Iterable[Attempt]) -> float | None:
+        """The largest change from one attempt to the others, 0 if it is noise; None if none of them ran."""
         changes: list[float] = []
-        first = self.attempt(before)
+        first = self.tried(before)
         for after in afters if first else []:
-            if first and (second := self.attempt(after)):
+            if first and (second := self.tried(after)):
                 moved = change(before.setup.problem, first, second)
                 if moved > max([self.floor, *changes]):
                     self._confirm((before, first), (after, second))
@@ -110,9 +110,9 @@ class Bench:
                     break
         return max(changes, default=None)
 
-    def attempt(self, trial: Trial) -> Outputs | None:
+    def tried(self, attempt: Attempt) -> Outputs | None:
         try:
-            return self.outputs(trial)
+            return self.outputs(attempt)
         except AnalysisError as error:
             self.obstacle = error.message
             return None

@@ -75,13 +75,13 @@ def _telling_tables(X: Any, latent: Floats, rng: np.random.Generator) -> Iterato
     yield table if isinstance(X, pd.DataFrame) else table.to_numpy()
 
 
-def _blatant(analysis: Candidate, setup: Setup, rng: np.random.Generator) -> float | None:
+def _blatant(candidate: Candidate, setup: Setup, rng: np.random.Generator) -> float | None:
     """An analysis that uses a few columns, or trees on a wide table, can miss components but not this."""
     problem, folding, found = setup.problem, setup.folding, []
     latent = rng.standard_normal(len(problem.design.y))
     for X in _telling_tables(problem.X, latent, rng):
         with suppress(AnalysisError):
-            predictor = analysis.bind(replace(setup, problem=replace(problem, X=X)))
+            predictor = candidate.bind(replace(setup, problem=replace(problem, X=X)))
             labels, outputs = _predict_planted(predictor, folding, latent[None])
             best = _agreement(folding, labels, latent[None, folding.tested])[0]
             found.append(float(_agreement(folding, labels, _ordinal(outputs))[0] / max(best, 0.1)))
@@ -104,7 +104,7 @@ def _miscut(problem: Problem, labels: NDArray, outputs: Outputs) -> bool:
     return bool(cut and outputs.probabilities is None and lopsided)
 
 
-def plant(analysis: Candidate, setup: Setup, predictor: Predictor) -> Planted | None:
+def plant(candidate: Candidate, setup: Setup, predictor: Predictor) -> Planted | None:
     """Keep the real features and folds, and plant labels that follow the leading components.
 
     None if the features do not vary.
@@ -132,13 +132,13 @@ def plant(analysis: Candidate, setup: Setup, predictor: Predictor) -> Planted | 
         ratio,
         curve,
         unmoved=False,
-        blatant=_blatant(analysis, setup, rng) if ratio < WARN else None,
+        blatant=_blatant(candidate, setup, rng) if ratio < WARN else None,
         idle_folds=_idle_folds(folding, outputs),
         miscut=_miscut(problem, labels, outputs),
     )
 
 
-def known_effect(analysis: Candidate, setup: Setup, column: pd.Series) -> tuple[float, int] | None:
+def known_effect(candidate: Candidate, setup: Setup, column: pd.Series) -> tuple[float, int] | None:
     """How well the analysis predicts another column: a rank correlation, and the units behind it.
 
     A classifier is asked for quantiles of a measurement. None if the column does not vary, or no other
@@ -160,5 +160,5 @@ def known_effect(analysis: Candidate, setup: Setup, column: pd.Series) -> tuple[
         y = column.iloc[rows].to_numpy() if column.dtype.kind == "f" else values.astype(float)
         problem = replace(problem, X=X, design=replace(design, y=y))
     folding, labels = problem.folding(len(setup.folding.folds), setup.seed), problem.design.y[None]
-    outputs = analysis.bind(replace(setup, problem=problem, folding=folding)).predict(labels)
+    outputs = candidate.bind(replace(setup, problem=problem, folding=folding)).predict(labels)
     return float(_agreement(folding, labels, _ordinal(outputs))[0]), design.units

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Setup
-from unfooled.checks.probes.bench import REAL, Bench, Trial, change, toward
+from unfooled.checks.probes.bench import REAL, Attempt, Bench, change, toward
 from unfooled.checks.probes.planting import starting_labels
 from unfooled.stats.outputs import Ints, rows_of
 
@@ -44,42 +44,42 @@ def rearranged(X: Any, source: Ints) -> Any:
     return rows_of(X, source).set_axis(X.index) if isinstance(X, pd.DataFrame) else X[source]
 
 
-def _halves(trial: Trial) -> tuple[Ints, Ints]:
+def _halves(attempt: Attempt) -> tuple[Ints, Ints]:
     """Places in the test fold to watch, and rows to change. In time, a row may draw on those before it."""
-    design, (train, test) = trial.setup.problem.design, trial.setup.folds[0]
+    design, (train, test) = attempt.setup.problem.design, attempt.setup.folds[0]
     order = np.argsort(design.unit[test], kind="stable") if design.forward else np.arange(len(test))
     watched = order[: (len(test) + 1) // 2]
     return watched, np.setdiff1d(np.arange(len(design.y)), np.concatenate([train, test[watched]]))
 
 
-def _outlying(trial: Trial, rows: Ints, rng: np.random.Generator) -> Trial:
+def _outlying(attempt: Attempt, rows: Ints, rng: np.random.Generator) -> Attempt:
     """Columns move by very different amounts, since moving all alike leaves nearest neighbours alone."""
-    X = trial.setup.problem.X
+    X = attempt.setup.problem.X
     steps = np.zeros(X.shape, dtype=np.float32)
     steps[rows] = rng.uniform(1, 5, steps[rows].shape) * 10 ** rng.uniform(-1, 1, X.shape[1])
-    return trial.on_features(shifted(X, steps))
+    return attempt.on_features(shifted(X, steps))
 
 
-def _copied(trial: Trial, rows: Ints, rng: np.random.Generator) -> Trial:
+def _copied(attempt: Attempt, rows: Ints, rng: np.random.Generator) -> Attempt:
     """The rows become copies of a training row: this reaches text, and no code can call it out of range."""
-    X, train = trial.setup.problem.X, trial.setup.folds[0][0]
+    X, train = attempt.setup.problem.X, attempt.setup.folds[0][0]
     source = np.arange(len(X))
     if isinstance(X, pd.DataFrame):
         text = X.select_dtypes(exclude="number")
         for _, column in text.items():  # A level that vanished would change the columns of `get_dummies`.
             rows = rows[column.iloc[rows].isin(column.iloc[train]).to_numpy()]
     source[rows] = rng.choice(train)
-    return trial.on_features(rearranged(X, source))
+    return attempt.on_features(rearranged(X, source))
 
 
 def probe_features(bench: Bench, setups: list[Setup], count: int) -> float | None:
-    """The largest change in `count` trials; None if the analysis took none of the changed tables."""
+    """The largest change in `count` attempts; None if the analysis took none of the changed tables."""
     rng, changes = np.random.default_rng([setups[0].seed, 6]), []
     for number, labels in enumerate(islice(starting_labels(setups[0]), count)):
-        trial = Trial(setups[number % len(setups)], labels)
-        watched, rows = _halves(trial)
-        trial = replace(trial, watched=watched)
-        moved = bench.largest(trial, (alter(trial, rows, rng) for alter in (_outlying, _copied)))
+        attempt = Attempt(setups[number % len(setups)], labels)
+        watched, rows = _halves(attempt)
+        attempt = replace(attempt, watched=watched)
+        moved = bench.largest(attempt, (alter(attempt, rows, rng) for alter in (_outlying, _copied)))
         changes += [] if moved is None else [moved]
         if moved and moved > REAL:
             break
@@ -90,15 +90,15 @@ def probe_order(bench: Bench, setups: list[Setup]) -> Reordered | None:
     """Reverse each fold's test rows. Their outputs should go with them."""
     changes, pulls = [], []
     for setup in setups:
-        trial, source = Trial(setup, setup.problem.design.y), np.arange(len(setup.problem.X))
-        source[trial.test] = trial.test[::-1]
+        attempt, source = Attempt(setup, setup.problem.design.y), np.arange(len(setup.problem.X))
+        source[attempt.test] = attempt.test[::-1]
         mirrored = replace(
-            trial.on_features(rearranged(setup.problem.X, source)), labels=trial.labels[source]
+            attempt.on_features(rearranged(setup.problem.X, source)), labels=attempt.labels[source]
         )
-        before, after = bench.attempt(trial), bench.attempt(replace(mirrored, watched=slice(None, None, -1)))
+        before, after = bench.tried(attempt), bench.tried(replace(mirrored, watched=slice(None, None, -1)))
         if before is None or after is None:
             return None
         changes.append(change(setup.problem, before, after))
-        pull = toward(trial.labels[trial.test], (before.scores - after.scores)[0])
-        pulls.append(pull * np.sqrt(len(np.unique(setup.problem.design.unit[trial.test])) / 2))
+        pull = toward(attempt.labels[attempt.test], (before.scores - after.scores)[0])
+        pulls.append(pull * np.sqrt(len(np.unique(setup.problem.design.unit[attempt.test])) / 2))
     return Reordered(max(changes), float(np.sum(pulls) / np.sqrt(len(pulls))))

@@ -3,7 +3,7 @@
 import filecmp
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -30,6 +30,8 @@ class Reads:
     """Other files that the plan does not list under `code`."""
     unseen: str | None = None
     """How it failed without those files, if no watch saw it open one."""
+    watched: bool = True
+    """False for another program, whose files are known only from what its scripts name."""
 
 
 def _is_table(file: Path, plan: Plan, explored: pd.DataFrame, rows: int) -> bool:
@@ -70,13 +72,18 @@ def probe_files(
     }  # Even a package's.
     searched = sorted({*others, *named, *allowed, *tabular}, key=os.path.getsize, reverse=True)[:MOST_FILES]
     tables = {file for file in searched if not is_code(file) and _is_table(file, plan, explored, rows)}
+    found = Reads(
+        sorted(map(os.path.relpath, tables)),
+        sorted(map(os.path.relpath, others - tables)),
+        watched=not entry.command,
+    )
     if tables or others:
-        return Reads(sorted(map(os.path.relpath, tables)), sorted(map(os.path.relpath, others - tables)))
+        return found
     try:
         with without_data([*declared, *(named - fetched if entry.command else [])]):
             run()
     except AnalysisError as error:
-        return Reads(unseen=(error.trace or error.message).strip().splitlines()[-1][:300])
+        return replace(found, unseen=(error.trace or error.message).strip().splitlines()[-1][:300])
     except UserError as error:
-        return Reads(unseen=str(error).strip().splitlines()[0][:300])
-    return Reads()
+        return replace(found, unseen=str(error).strip().splitlines()[0][:300])
+    return found

@@ -12,13 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Setup
-from unfooled.checks.probes.bench import REAL, Bench, Trial, change
+from unfooled.checks.probes.bench import REAL, Attempt, Bench, change
 from unfooled.checks.probes.features import rearranged
 from unfooled.checks.probes.planting import starting_labels
 from unfooled.stats.outputs import Ints
 
 Binding = tuple[str, Any, Callable[[Any], None]]
-TRIALS = 8
+ATTEMPTS = 8
 
 
 def _bindings(function: Any) -> Iterator[Binding]:
@@ -60,17 +60,17 @@ def _relabelled(value: Any, y: NDArray, source: Ints) -> Any:
 def probe_namespace(bench: Bench, setup: Setup) -> str | None:
     """The name of a variable, other than its argument, through which the test labels move the outputs."""
     y, rng = setup.problem.design.y, np.random.default_rng([setup.seed, 7])
-    for name, value, rebind in _bindings(getattr(bench.analysis, "function", None)):
+    for name, value, rebind in _bindings(getattr(bench.candidate, "function", None)):
         if _relabelled(value, y, np.arange(len(y))) is None:
             continue
-        for number, labels in enumerate(islice(starting_labels(setup), TRIALS)):
-            trial = Trial(replace(setup, only=number % len(setup.folding.folds)), labels)
+        for number, labels in enumerate(islice(starting_labels(setup), ATTEMPTS)):
+            attempt = Attempt(replace(setup, only=number % len(setup.folding.folds)), labels)
             source = np.arange(len(y))
-            source[trial.test] = rng.choice(len(y), len(trial.test))
-            before = bench.attempt(trial)
+            source[attempt.test] = rng.choice(len(y), len(attempt.test))
+            before = bench.tried(attempt)
             rebind(_relabelled(value, y, source))
             try:
-                after = bench.attempt(trial)
+                after = bench.tried(attempt)
             finally:
                 rebind(value)
             if before and after and change(setup.problem, before, after) > max(REAL, bench.floor):

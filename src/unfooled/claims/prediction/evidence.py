@@ -49,8 +49,7 @@ class CandidateEvidence:
     @cached_property
     def scores(self) -> Floats:
         """Higher for better, so a loss is negated."""
-        sign = self.exploration.metric.sign if self.samples else 1
-        return sign * np.array([run.score for run in self.runs], dtype=float)
+        return self.screen.sign * np.array([run.score for run in self.runs], dtype=float)
 
     @cached_property
     def samples(self) -> list[Sample]:
@@ -94,7 +93,9 @@ class CandidateEvidence:
             )
         elif self.null:
             pipelines = len(self.exploration.plan.compared)
-            found.append(shuffle_leak(self.null, pipelines=pipelines, stock=self.screen.stock))
+            found.append(
+                shuffle_leak(self.null, pipelines=pipelines, stock=self.screen.stock, sign=self.screen.sign)
+            )
         return [check.model_copy(update={"subject": self.name}) for check in found]
 
     def shuffles(self, best: Floats | None) -> Shuffles | None:

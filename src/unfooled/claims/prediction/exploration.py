@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Problem, dates_as_days
 from unfooled.candidates.planned import planned_candidate
-from unfooled.candidates.score import Score
 from unfooled.candidates.scorers import find_metric
 from unfooled.data import structure
 from unfooled.data.labels import positive_class
@@ -90,8 +89,8 @@ class Exploration:
         positive = 1 if self.positive is None else self.positive
         return Problem(None, self.design, self.classes, self.metric, positive, self.plan.table.target)
 
-    def candidate(self, name: str) -> Candidate | Score:
-        return planned_candidate(self.plan.compared[name], self.classes is not None, self.metric.name)
+    def candidate(self, name: str) -> Candidate:
+        return planned_candidate(self.plan.compared[name], self.classes is not None, self.metric)
 
     @cached_property
     def _foldings(self) -> dict[int, Folding]:

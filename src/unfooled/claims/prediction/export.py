@@ -9,7 +9,6 @@ import cloudpickle
 import numpy as np
 
 from unfooled.candidates.contract import Setup
-from unfooled.candidates.score import Score
 from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.data.labels import as_text
@@ -26,16 +25,16 @@ PERMUTATIONS = 3
 SHOWN = 30
 
 
-def prediction_rows(contenders: list[CandidateEvidence]) -> Iterator[list[Any]]:
+def prediction_rows(gathered: list[CandidateEvidence]) -> Iterator[list[Any]]:
     """A header, then the first replicate's out-of-fold outputs, a row for each candidate and table row."""
-    exploration = contenders[0].exploration
+    exploration = gathered[0].exploration
     frame, folding, identifier = exploration.frame, exploration.folding(), exploration.plan.table.id
     names = np.array(list(map(as_text, exploration.split.classes)), dtype=object)
     rows, chances = folding.tested, [f"probability_{name}" for name in names]
     yield ["candidate", "line", "id", "seed", "fold", "truth", "prediction", "score", *chances]
     ids = frame[identifier].to_numpy()[rows] if identifier else [None] * len(rows)
-    for contender in contenders:
-        sample = contender.samples[0]
+    for evidence in gathered:
+        sample = evidence.samples[0]
         labels = [
             names[each[0]] if len(names) else each[0] for each in (sample.y, sample.outputs.predictions)
         ]
@@ -44,25 +43,24 @@ def prediction_rows(contenders: list[CandidateEvidence]) -> Iterator[list[Any]]:
         columns = [
             frame.index[rows],
             ids,
-            [contender.runs[0].seed] * len(rows),
+            [evidence.runs[0].seed] * len(rows),
             folding.fold[rows] + 1,
             *labels,
             score,
         ]
         columns += [[None] * len(rows)] * len(names) if known is None else list(known[0].T)
         yield from (
-            [contender.name, *cells] for cells in zip(*(np.asarray(c).tolist() for c in columns), strict=True)
+            [evidence.name, *cells] for cells in zip(*(np.asarray(c).tolist() for c in columns), strict=True)
         )
 
 
 def fitted_model(exploration: Exploration, name: str) -> Any | None:
     """The estimator fitted on every exploration row: the one that a confirmation scores."""
-    analysis, design = exploration.candidate(name), exploration.design
-    assert not isinstance(analysis, Score)
+    candidate, design = exploration.candidate(name), exploration.design
     everyone = np.arange(len(design.y))
     folding = Folding(design, [(everyone, everyone[:0]), *exploration.folding().folds])
     setup = Setup(exploration.problem(name), folding, exploration.plan.replicates.seeds[0], only=0)
-    return analysis.bind(setup).fitted(design.y)
+    return candidate.bind(setup).fitted(design.y)
 
 
 def save_model(exploration: Exploration, name: str, path: Path) -> None:
@@ -77,12 +75,15 @@ def _drops(exploration: Exploration, name: str, groups: list[list[str]]) -> Floa
     """(folds, groups): the loss of score when a group's features are permuted among a fold's test rows."""
     from unfooled.learners.engine import outputs_of
 
-    analysis, problem, folding = exploration.candidate(name), exploration.problem(name), exploration.folding()
-    assert not isinstance(analysis, Score)
+    candidate, problem, folding = (
+        exploration.candidate(name),
+        exploration.problem(name),
+        exploration.folding(),
+    )
     seed, y, drops = exploration.plan.replicates.seeds[0], problem.design.y, []
     rng, wanted = np.random.default_rng([seed, 5]), problem.metric.needs == "probabilities"
     for number, (_, test) in enumerate(folding.folds):
-        model = analysis.bind(Setup(problem, folding, seed, only=number)).fitted(y)
+        model = candidate.bind(Setup(problem, folding, seed, only=number)).fitted(y)
         test = np.sort(rng.permutation(test)[:MOST_ROWS])
         X = problem.X.iloc[test]
 

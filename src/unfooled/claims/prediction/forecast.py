@@ -44,14 +44,14 @@ def _independent_blocks(exploration: Exploration, sample: Sample) -> int:
 
 
 def forecast_gain(
-    best: CandidateEvidence, baseline: CandidateEvidence, rivals: list[CandidateEvidence], gain: float
+    best: CandidateEvidence, baseline: CandidateEvidence, compared: list[CandidateEvidence], gain: float
 ) -> Forecast:
-    """`rivals` are all that the best was chosen among, itself included."""
+    """`compared` are all that the best was chosen among, itself included."""
     exploration = best.exploration
     metric, design, plan = exploration.metric, exploration.design, exploration.plan
     tested = design.rows(exploration.folding().tested)
     shrunk = gain - optimism(
-        metric, [rival.samples[0] for rival in rivals], tested.unit, plan.replicates.seeds[0]
+        metric, [each.samples[0] for each in compared], tested.unit, plan.replicates.seeds[0]
     )
     error = finite(jackknife_error(metric, best.samples[0], baseline.samples[0], tested.unit))
     held = expected_size(

@@ -7,7 +7,6 @@ import pandas as pd
 
 from unfooled.candidates.constant import constant_outputs
 from unfooled.candidates.contract import Problem, Setup
-from unfooled.candidates.score import Score
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import explored_size
 from unfooled.claims.prediction.safeguards import measure_safeguards
@@ -70,10 +69,9 @@ def predict_sealed(exploration: Exploration, name: str, sealed: pd.DataFrame) ->
     folding = Folding(
         design, [(everyone[: len(explored)], everyone[len(explored) :]), *exploration.folding().folds]
     )
-    analysis, seed = exploration.candidate(name), exploration.plan.replicates.seeds[0]
-    assert not isinstance(analysis, Score)
+    candidate, seed = exploration.candidate(name), exploration.plan.replicates.seeds[0]
     setup = Setup(exploration.problem(name, frame, design), folding, seed, only=0, probabilities=True)
-    return analysis.bind(setup).predict(design.y[None]).rows(np.argsort(order))
+    return candidate.bind(setup).predict(design.y[None]).rows(np.argsort(order))
 
 
 def _estimate(

@@ -51,38 +51,38 @@ def _as_a_loss(record: CandidateRecord) -> CandidateRecord:
 
 
 def _record(
-    contender: CandidateEvidence, baseline: CandidateEvidence | None, best_null: Floats | None
+    evidence: CandidateEvidence, baseline: CandidateEvidence | None, best_null: Floats | None
 ) -> CandidateRecord:
     """`baseline` is None where there is no gain to give."""
-    exploration, screen = contender.exploration, contender.screen
+    exploration, screen = evidence.exploration, evidence.screen
     plan = exploration.plan
     record = CandidateRecord(
-        name=contender.name,
-        kind=plan.compared[contender.name].kind,
+        name=evidence.name,
+        kind=plan.compared[evidence.name].kind,
         outcome="blocked",
         settings=screen.settings,
         sensitivity=screen.sensitivity,
-        traceback=contender.failure.traceback if contender.failure else None,
+        traceback=evidence.failure.traceback if evidence.failure else None,
     )
-    if contender.failure or not np.isfinite(contender.scores).all():
+    if evidence.failure or not np.isfinite(evidence.scores).all():
         return record
-    secondary = plan.report.metrics if contender.samples else []
+    secondary = plan.report.metrics if evidence.samples else []
     measured = {
-        "score": centre(contender.scores, plan.decision),
+        "score": centre(evidence.scores, plan.decision),
         "replicates": [
-            Replicate(seed=r.seed, score=s) for r, s in zip(contender.runs, contender.scores, strict=True)
+            Replicate(seed=r.seed, score=s) for r, s in zip(evidence.runs, evidence.scores, strict=True)
         ],
-        "shuffles": contender.shuffles(best_null),
+        "shuffles": evidence.shuffles(best_null),
         "metrics": {
-            name: mean_score(exploration.find_metric(name, "report.metrics"), contender.samples)
+            name: mean_score(exploration.find_metric(name, "report.metrics"), evidence.samples)
             for name in secondary
         },
     }
-    if baseline and contender.samples:
-        measured["replicates"], measured["spread"] = contender.against(baseline)
-        measured["gain"] = centre(contender.scores - baseline.scores, plan.decision)
+    if baseline and evidence.samples:
+        measured["replicates"], measured["spread"] = evidence.against(baseline)
+        measured["gain"] = centre(evidence.scores - baseline.scores, plan.decision)
     record = record.model_copy(update=measured)
-    return _as_a_loss(record) if exploration.metric.sign < 0 and contender.samples else record
+    return _as_a_loss(record) if screen.sign < 0 else record
 
 
 def _direction(exploration: Exploration) -> list[Check]:
@@ -92,16 +92,16 @@ def _direction(exploration: Exploration) -> list[Check]:
 
 
 def _results_checks(
-    contender: CandidateEvidence, record: CandidateRecord, earlier: list[CandidateEvidence]
+    evidence: CandidateEvidence, record: CandidateRecord, earlier: list[CandidateEvidence]
 ) -> list[Check]:
-    exploration = contender.exploration
-    tested = [exploration.folding(run.seed).tested for run in contender.runs]
-    scored = list(zip(contender.samples, tested, strict=False))
-    seconds = contender.screen.predict_seconds
+    exploration = evidence.exploration
+    tested = [exploration.folding(run.seed).tested for run in evidence.runs]
+    scored = list(zip(evidence.samples, tested, strict=False))
+    seconds = evidence.screen.predict_seconds
     twins = (
         other.name
         for other in earlier
-        if scored and np.array_equal(other.samples[0].outputs.scores, contender.samples[0].outputs.scores)
+        if scored and np.array_equal(other.samples[0].outputs.scores, evidence.samples[0].outputs.scores)
     )
     results = Results(
         record,
@@ -109,8 +109,9 @@ def _results_checks(
         measure_safeguards(exploration, exploration.frame, scored, seconds) if scored else [],
         next(twins, None),
         exploration.design.forward,
+        shuffled=True,
     )
-    return run_checks("candidate", results, contender.name)
+    return run_checks("candidate", results, evidence.name)
 
 
 def _frozen(exploration: Exploration, name: str, versions: dict[str, str], rule_code: str) -> str:
@@ -127,31 +128,31 @@ def _frozen(exploration: Exploration, name: str, versions: dict[str, str], rule_
     )
 
 
-def select(contenders: list[CandidateEvidence], versions: dict[str, str], rule_code: str) -> Selected:
-    """`contenders` starts with the baseline. `rule_code` digests the safeguards and any custom metric."""
-    baseline, *others = contenders
+def select(gathered: list[CandidateEvidence], versions: dict[str, str], rule_code: str) -> Selected:
+    """`gathered` starts with the baseline. `rule_code` digests the safeguards and any custom metric."""
+    baseline, *others = gathered
     exploration = baseline.exploration
     plan, split = exploration.plan, exploration.split
     checks = [check for other in others for check in other.checks]
     reference = None if blocking(baseline.checks) else baseline
     sound = [other for other in others if not blocking(other.checks)]
-    rivals = [other for other in sound if other.samples]
-    nulls = [rival.null.scores[1:] for rival in rivals if rival.null]
+    compared = [other for other in sound if other.samples]
+    nulls = [each.null.scores[1:] for each in compared if each.null]
     best_null = np.max(nulls, axis=0) if nulls else None
-    names = {rival.name for rival in rivals}
+    names = {each.name for each in compared}
     records = {
         other.name: _record(other, reference, best_null if other.name in names else None) for other in others
     }
-    for place, contender in enumerate(sound if reference else []):
+    for place, evidence in enumerate(sound if reference else []):
         earlier = [other for other in [baseline, *sound[:place]] if other.samples]
-        checks += _results_checks(contender, records[contender.name], earlier)
+        checks += _results_checks(evidence, records[evidence.name], earlier)
     candidates = [with_outcome(record, checks, comparable=bool(reference)) for record in records.values()]
     best, eligible = choose(candidates, checks, plan.decision)
     forecast = None
     if best is not None:
-        [winner] = chosen = [rival for rival in rivals if rival.name == best]
+        [winner] = chosen = [each for each in compared if each.name == best]
         forecast = forecast_gain(
-            winner, baseline, rivals if plan.decision.select == "best" else chosen, records[best].gain or 0
+            winner, baseline, compared if plan.decision.select == "best" else chosen, records[best].gain or 0
         )
     return Selected(
         checks=[*split.checks, *_direction(exploration), *baseline.checks],
@@ -166,6 +167,6 @@ def select(contenders: list[CandidateEvidence], versions: dict[str, str], rule_c
         eligible=eligible,
         forecast=forecast,
         frozen={
-            rival.name: _frozen(exploration, rival.name, versions, rule_code) for rival in rivals if reference
+            each.name: _frozen(exploration, each.name, versions, rule_code) for each in compared if reference
         },
     )

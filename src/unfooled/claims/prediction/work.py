@@ -91,8 +91,7 @@ class Work:
         screened = self.result(self.claim.screen(name))
         if screened.skipped or screened.failure:
             return Replicated(skipped=True)
-        fast = screened.fast and len(self.exploration.frame) > fits.LARGE
-        return self._explore(name, partial(fits.replicate, name=name, seeds=seeds, fast=fast))
+        return self._explore(name, partial(fits.replicate, name=name, seeds=seeds, fast=screened.fast))
 
     def shuffle(self, name: str, first: int, last: int) -> Shuffled:
         screened = self.result(self.claim.screen(name))

@@ -1,0 +1,76 @@
+"""Screening one candidate before the costly work: its shortcut, its probes and its positive controls."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from unfooled.candidates.contract import Candidate, Predictor, Setup
+from unfooled.checks import run_checks
+from unfooled.checks.code import Screening
+from unfooled.checks.probes import Probes, probe
+from unfooled.checks.probes.controls import known_effect, plant
+from unfooled.checks.probes.files import Reads
+from unfooled.records.evidence import Screen
+from unfooled.stats.outputs import rows_of
+from unfooled.stats.shuffles import Shuffler
+
+TINY = 30
+LARGE = 5_000
+"""Past this many rows, stock estimators are probed on a sample, and replicates use the verified solver."""
+
+
+def _sampled(setup: Setup) -> Setup:
+    """Evenly spaced rows of each class, about `LARGE` in all."""
+    problem, design = setup.problem, setup.problem.design
+    classes = [np.flatnonzero(design.y == code) for code in range(design.classes)] or [
+        np.arange(len(design.y))
+    ]
+    rows = np.sort(np.concatenate([each[:: 1 + len(each) * len(classes) // LARGE] for each in classes]))
+    problem = replace(problem, X=rows_of(problem.X, rows).reset_index(drop=True), design=design.rows(rows))
+    return replace(setup, problem=problem, folding=problem.folding(len(setup.folding.folds), setup.seed))
+
+
+def screen(
+    candidate: Candidate,
+    predictor: Predictor,
+    *,
+    name: str | None = None,
+    baseline: bool = False,
+    controls: dict[str, pd.Series] | None = None,
+    reads: Reads | None = None,
+) -> Screen:
+    """`predictor` is the candidate on the first replicate's folds. `controls` are known effects to find."""
+    setup, controls = predictor.setup, controls or {}
+    problem = setup.problem
+    settings = candidate.settings | {"features": problem.X.shape[1]}
+    if not candidate.predicts:
+        rerun = abs(predictor.real_run()[0] - predictor.real_run()[0])
+        seen = Screening(candidate, Probes(rerun), effects=dict.fromkeys(controls), reads=reads)
+        return Screen(checks=run_checks("code", seen, name), settings=settings, sign=predictor.sign)
+    mismatch = predictor.verify(Shuffler(setup.folding, setup.seed).labels(0, 2), folds=1)
+    setup = replace(setup, fast=mismatch is None)
+    probed = _sampled(setup) if predictor.stock and len(problem.X) > LARGE else setup
+    probes = probe(candidate, probed, folds=1 if predictor.stock else 5, labels=candidate.sees_test_labels)
+    planted = plant(candidate, probed, predictor if probed is setup else candidate.bind(probed))
+    seen = Screening(
+        candidate,
+        probes,
+        stock=predictor.stock,
+        baseline=baseline,
+        wide=problem.X.shape[1] > len(problem.X),
+        tiny=problem.design.units < TINY,
+        planted=planted,
+        effects={column: known_effect(candidate, setup, values) for column, values in controls.items()},
+        path=predictor.solver,
+        mismatch=mismatch,
+        reads=reads,
+    )
+    return Screen(
+        checks=run_checks("code", seen, name),
+        settings=settings,
+        sensitivity=planted.curve if planted else [],
+        stock=predictor.stock,
+        fast=setup.fast,
+        sign=predictor.sign,
+    )
