@@ -4,7 +4,7 @@ import re
 import shutil
 
 from inprocess import Quick
-from studies import Folder, signal_table, small_plan
+from studies import BIN, ROOT, Folder, signal_table, small_plan
 
 CANDIDATES = {"ridge": "ridge", "mine": "model.py:build"}
 MODEL = (
@@ -111,3 +111,35 @@ def test_power_from_flags(tmp_path):
         "power", "--gain", "0.05", "--standard-error", "0.04", "--units", "100"
     )
     assert "goes with `--sd`" in study.unfooled("power", "--gain", "0.05", ok=False)
+
+
+def test_editing_the_report_or_the_command_line_refits_nothing(tmp_path):
+    checkout = tmp_path / "checkout"
+    for part in ("src", "workflow", "envs"):
+        shutil.copytree(ROOT / part, checkout / part, ignore=shutil.ignore_patterns("__pycache__"))
+    study = Quick(tmp_path / "study", signal_table(), small_plan())
+    study.run()
+
+    def rules_to_run(edited):
+        with (checkout / "src" / "unfooled" / edited).open("a") as source:
+            source.write("# An edit.\n")
+        said = study.command([BIN / "snakemake", "-s", checkout / "workflow" / "Snakefile", "--dry-run"])
+        return set(re.findall(r"rule (\w+):", said))
+
+    assert rules_to_run("report/__init__.py") == rules_to_run("cli/check.py") == {"audit", "all"}
+    assert {"split", "shuffle"} <= rules_to_run("stats/ranks.py")
+
+
+def test_a_candidate_asks_for_its_own_resources_and_that_refits_nothing(tmp_path):
+    asks = {"model": "lda", "threads": 2, "memory_mb": 7000, "runtime_minutes": 95, "gpus": 1}
+    study = Quick(tmp_path, signal_table(), small_plan(candidates={"ridge": "ridge", "large": asks}))
+    jobs = study.snakemake("--dry-run").split("\n[")
+    large, ridge = (
+        next(job for job in jobs if "rule shuffle" in job and f"={name}," in job)
+        for name in ("large", "ridge")
+    )
+    for words in ("threads: 2", "mem_mb=7000", "runtime=95", "gpu=1"):
+        assert (words in large, words in ridge) == (True, False)
+    study.run()
+    study.write_plan(small_plan(candidates={"ridge": "ridge", "large": "lda"}))
+    assert "candidates/" not in planned_outputs(study)
