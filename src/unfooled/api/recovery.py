@@ -48,7 +48,8 @@ def recovery_test(
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"`{next(iter(first['loc']), 'ranges')}`: {first['msg']}.") from None
-    counter, batches = Counter(draws, "draws", shown=progress), []
+    counter = Counter(draws, "draws", shown=progress)
+    batches = []
     for number in range(draws):
         batches.append(draw(simulate, fit, rule, settings or {}, (number, number)))
         counter(1)

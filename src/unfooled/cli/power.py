@@ -17,9 +17,8 @@ def _from_gain(excess: float, sd: float, units: int | None, alpha: float, wanted
     if not (0 < alpha < 1 and 0 < wanted < 1):
         raise UserError("To size a holdout, `--alpha` and `--power` must lie strictly between 0 and 1.")
     needed = units_needed(excess, sd, 1, alpha, wanted)
-    click.echo(
-        f"Holdout units needed for {wanted:.0%} power: {'none would do' if needed is None else f'{needed:,}'}"
-    )
+    answer = "none would do" if needed is None else f"{needed:,}"
+    click.echo(f"Holdout units needed for {wanted:.0%} power: {answer}")
     if units is None:
         return wanted
     power = accept_chance(excess, sd / math.sqrt(units), critical_t(alpha, units - 1))
@@ -75,10 +74,8 @@ def command(
         power = _from_gain(gain - minimum_gain, sd, units, alpha, power)
     tables: dict[str, float | None] = {"Given the claim's truth": None}
     if odds is not None:
-        click.echo(
-            f"PPV at power {power:.2g}, alpha {alpha:g} and prior odds {odds:.3g}:"
-            f" {ppv(power, alpha, odds):.3f}"
-        )
+        share = ppv(power, alpha, odds)
+        click.echo(f"PPV at power {power:.2g}, alpha {alpha:g} and prior odds {odds:.3g}: {share:.3f}")
         tables["With the prior"] = odds
     for title, prior in tables.items():
         click.echo(f"\n{title:26}{'positive':>10}{'negative':>10}")

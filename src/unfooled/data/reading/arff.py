@@ -25,6 +25,8 @@ ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 @dataclass(frozen=True)
 class Attribute:
+    """A column as the file declares it."""
+
     name: str
     levels: list[str]
     """A nominal attribute's values."""

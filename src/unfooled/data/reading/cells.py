@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from enum import IntEnum
 from typing import Self
@@ -90,6 +90,10 @@ def _matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return pc.match_substring_regex(texts, f"^({pattern})$").to_numpy(zero_copy_only=False)
 
 
+def among(texts: pa.Array, marks: Iterable[str]) -> NDArray[np.bool_]:
+    return pc.is_in(texts, pa.array(marks, texts.type)).to_numpy(zero_copy_only=False)
+
+
 def _clean_all(texts: pa.Array) -> pa.Array:
     foreign = pc.invert(pc.string_is_ascii(texts))
     if foreign.true_count:
@@ -118,8 +122,7 @@ def parse(texts: pa.Array, missing: Iterable[str] = ()) -> tuple[NDArray[np.floa
         numbers[where[hit]] = found.cast(pa.float64()).to_numpy()
         rest, where = rest.filter(~hit), where[~hit]
     kinds[where[_matches(rest, NO_NUMBER)]] = Kind.NO_NUMBER
-    marks = pa.array([*MISSING, *missing], texts.type)
-    kinds[where[pc.is_in(rest, marks).to_numpy(zero_copy_only=False)]] = Kind.MISSING
+    kinds[where[among(rest, [*MISSING, *missing])]] = Kind.MISSING
     return numbers, kinds
 
 
@@ -135,9 +138,8 @@ def _parse_batch(texts: pa.Array, missing: Sequence[str]) -> tuple[NDArray[np.fl
 
 def _evidence(found: pa.Array, decimal: str, thousands: str) -> NDArray[np.uint8]:
     """What numbers of one spelling show of the decimal mark."""
-    sure, unsure = (
-        (Kind.POINT, Kind.POINT_OR_THOUSANDS) if decimal == "." else (Kind.COMMA, Kind.COMMA_OR_THOUSANDS)
-    )
+    sure = Kind.POINT if decimal == "." else Kind.COMMA
+    unsure = Kind.POINT_OR_THOUSANDS if decimal == "." else Kind.COMMA_OR_THOUSANDS
     if thousands:
         return np.where(_matches(found, r"[^.,]*"), Kind.WHOLE, sure).astype(np.uint8)
     position = pc.find_substring(found, decimal).to_numpy()
@@ -177,22 +179,20 @@ class Cells:
         return cls(batches, numbers.reshape(shape), kinds.reshape(shape), rows + 1, rows, np.arange(width))
 
     def only(self, rows: slice | NDArray[np.bool_]) -> Self:
-        return type(self)(
-            self.batches,
-            self.numbers[rows],
-            self.kinds[rows],
-            self.lines[rows],
-            self.stored[rows],
-            self.spelled_out,
-        )
+        by_row = ("numbers", "kinds", "lines", "stored")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
 
     def count(self, kind: Kind) -> NDArray[np.intp]:
         """How many cells of each column are of this kind."""
         return (self.kinds == np.uint8(kind)).sum(axis=0)
 
+    def numbered(self) -> NDArray[np.bool_]:
+        """The cells that hold numbers."""
+        return self.kinds >= np.uint8(Kind.WHOLE)
+
     def numeric(self) -> NDArray[np.bool_]:
         """The columns with more numbers than words."""
-        return (self.kinds >= np.uint8(Kind.WHOLE)).sum(axis=0) > self.count(Kind.WORD)
+        return self.numbered().sum(axis=0) > self.count(Kind.WORD)
 
     def blank(self, where: NDArray[np.bool_], kind: Kind) -> None:
         """Take the numbers out of some cells."""

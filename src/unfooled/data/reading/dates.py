@@ -34,7 +34,7 @@ TIMES = [
 ]
 NO_DAY = np.datetime64("1900-01-01")
 """The day that pandas gives to a time alone."""
-CLOCK = re.compile(r"([01]?\d|2[0-3])[:.]([0-5]\d)[:.]([0-5]\d)|([01]\d|2[0-3]):([0-5]\d)", re.A)
+CLOCK = re.compile(r"([01]?\d|2[0-3])[:.]([0-5]\d)[:.]([0-5]\d)|(?:[01]\d|2[0-3]):[0-5]\d", re.A)
 
 Moments = NDArray[np.datetime64]
 
@@ -96,8 +96,10 @@ def clock_times(texts: Sequence[str]) -> list[str] | None:
     for text in texts:
         if not (match := CLOCK.fullmatch(text)):
             return None
-        hour, minute, second = [*filter(None, match.groups()), "00"][:3]
-        times.append(f"{hour:0>2}:{minute}:{second}")
+        if match[1]:
+            times.append(f"{match[1]:0>2}:{match[2]}:{match[3]}")
+        else:
+            times.append(f"{text}:00")
     return times
 
 

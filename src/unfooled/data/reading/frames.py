@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from unfooled.data.reading.cells import BATCH, EXACT, Cells, Kind, cleaned, spelled
+from unfooled.data.reading.cells import BATCH, EXACT, Cells, Kind, among, cleaned, spelled
 from unfooled.data.reading.marks import WORD_MARKS
 from unfooled.data.reading.names import UNNAMED
 from unfooled.data.reading.size import check_size
@@ -46,9 +46,8 @@ def _load_parquet(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         columns = [column for names in parts for column in file.read(names, use_threads=False).columns]
         table = pa.Table.from_arrays(columns, schema=schema)
         table.validate(full=True)
-        exact = any(map(reading.expected.wants_text, table.column_names)) or any(
-            map(_has_long_numbers, columns)
-        )
+        wants_text = any(map(reading.expected.wants_text, table.column_names))
+        exact = wants_text or any(map(_has_long_numbers, columns))
         return table.to_pandas(integer_object_nulls=exact, use_threads=False)
     except (UserError, MemoryError):
         raise
@@ -86,8 +85,7 @@ def _tidy(frame: pd.DataFrame, reading: Reading) -> Table:
         kinds[:, others] = parsed.kinds
         batches = parsed.batches
         for place, text in zip(others, columns, strict=True):
-            stated = pc.is_in(text, pa.array(WORD_MARKS, text.type))
-            kinds[stated.to_numpy(zero_copy_only=False), place] = Kind.STATED
+            kinds[among(text, WORD_MARKS), place] = Kind.STATED
     rows = np.arange(len(frame))
     return tidy(headings, Cells(batches, numbers, kinds, rows + 1, rows, others), reading)
 

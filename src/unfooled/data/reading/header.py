@@ -23,7 +23,7 @@ class Header:
     """The names as written, and the rows of units or descriptions under them."""
 
 
-class _Top:
+class _FirstRows:
     """The first rows, of which the later half shows what data looks like."""
 
     def __init__(self, rows: list[Row], reading: Reading) -> None:
@@ -79,7 +79,7 @@ class _Top:
 
 
 def find_header(rows: list[Row], reading: Reading) -> Header:
-    top = _Top(rows, reading)
+    top = _FirstRows(rows, reading)
     options = reading.options
     start = 0 if options.skip_rows is not None else _table_start(rows, top, reading)
     if start:
@@ -103,7 +103,7 @@ def find_header(rows: list[Row], reading: Reading) -> Header:
     return Header(names, rows[:start], rows[start:body])
 
 
-def _note_titles(rows: list[Row], start: int, top: _Top, reading: Reading) -> None:
+def _note_titles(rows: list[Row], start: int, top: _FirstRows, reading: Reading) -> None:
     header, key = reading.place(rows[start].line), reading.key("read.skip_rows")
     data = [row for row, cells in zip(rows[:start], top.rows, strict=False) if top.is_data(cells)]
     if len(data) > 1:
@@ -136,7 +136,7 @@ def _plan_has_no_header(reading: Reading) -> bool:
     return any(re.fullmatch(r"column_\d+", name) for name in reading.expected.named)
 
 
-def _table_start(rows: list[Row], top: _Top, reading: Reading) -> int:
+def _table_start(rows: list[Row], top: _FirstRows, reading: Reading) -> int:
     """The header's place, or else that of the first row of data."""
     coverage = [top.coverage(row) for row in top.rows]
     wide = [place for place, share in enumerate(coverage) if share > 0.5 or _is_short_header(rows, place)]
@@ -159,7 +159,7 @@ def _table_start(rows: list[Row], top: _Top, reading: Reading) -> int:
     return max(whole, key=lambda place: (coverage[place], len(rows[place].cells) > 1), default=data)
 
 
-def _header_among_data(rows: list[Row], data: int, top: _Top, reading: Reading) -> int | None:
+def _header_among_data(rows: list[Row], data: int, top: _FirstRows, reading: Reading) -> int | None:
     """A header that sorting or pasting has pushed below the first row of data."""
     if _plan_has_no_header(reading):
         return None
@@ -187,7 +187,7 @@ def _lacks_row_name_heading(names: list[str], body: list[Row]) -> bool:
     )
 
 
-def _is_header(rows: list[Row], start: int, top: _Top, reading: Reading) -> bool:
+def _is_header(rows: list[Row], start: int, top: _FirstRows, reading: Reading) -> bool:
     if _plan_names(rows, start, reading):
         return True
     if _plan_has_no_header(reading):

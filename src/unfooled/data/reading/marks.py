@@ -4,10 +4,8 @@ import re
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from unfooled.data.reading.cells import MISSING, Cells, Kind
+from unfooled.data.reading.cells import MISSING, Cells, Kind, among
 from unfooled.data.reading.table import Reading
 from unfooled.errors import listing
 
@@ -21,9 +19,9 @@ def settle_marks(cells: Cells, headings: list[str], reading: Reading) -> None:
     expected, asked = reading.expected, reading.options.not_missing
     gaps, stated = cells.kinds == Kind.MISSING, cells.kinds == Kind.STATED
     cells.kinds[stated] = Kind.MISSING
-    worded = cells.count(Kind.WORD) > (cells.kinds >= Kind.WHOLE).sum(axis=0)
+    worded = cells.count(Kind.WORD) > cells.numbered().sum(axis=0)
     # A writer that quotes `NA` among numbers does so for every gap.
-    if reading.quoting != "declared" and stated[:, ~worded & (cells.kinds >= Kind.WHOLE).any(axis=0)].any():
+    if reading.quoting != "declared" and stated[:, ~worded & cells.numbered().any(axis=0)].any():
         stated[:] = False
     worded |= (reading.quoting == "declared") & stated.any(axis=0)
     if asked:
@@ -33,14 +31,14 @@ def settle_marks(cells: Cells, headings: list[str], reading: Reading) -> None:
     for place, text in zip(places, cells.text(places), strict=True):
         name, kinds = headings[place], cells.kinds[:, place]
         coded = _are_codes(text.filter(kinds == Kind.WORD))
-        values = _among(text, set(asked) & MISSING)
+        values = among(text, set(asked) & MISSING)
         if coded or reading.quoting != "all":
             values |= stated[:, place]
-        listed = _among(text, {"", *expected.missing})
+        listed = among(text, {"", *expected.missing})
         if (values & ~listed).any():
             kinds[values & ~listed] = Kind.NO_NUMBER
             kept.append(name)
-        lost = _among(text, set(WORD_MARKS)) & ~values & ~listed
+        lost = among(text, WORD_MARKS) & ~values & ~listed
         if lost.any() and (name in expected.labels or name in expected.identifiers):
             first = int(np.argmax(lost))
             mark = text[first].as_py()
@@ -61,10 +59,6 @@ def settle_marks(cells: Cells, headings: list[str], reading: Reading) -> None:
             f"A mark such as `NA` is a value in {listing(kept, 3)}, unless listed under "
             f"{reading.key('missing')}."
         )
-
-
-def _among(text: pa.Array, marks: set[str]) -> NDArray[np.bool_]:
-    return pc.is_in(text, pa.array(marks, text.type)).to_numpy(zero_copy_only=False)
 
 
 def _are_codes(words: pa.Array) -> bool:

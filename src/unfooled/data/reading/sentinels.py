@@ -27,9 +27,9 @@ def _sentinel(column: NDArray[np.float64], value: float) -> bool:
         return bool(gap > spread or others.min() >= 0)
     if value < 0:
         return bool(count > 1 and spread > 0 and (gap > spread or others.min() >= 0))
-    return bool(count > 2 and gap > 2 * spread > 0) or bool(
-        value >= 999 and gap > 10 * spread > 0 < others.min()
-    )
+    repeats_far_out = count > 2 and gap > 2 * spread
+    very_far_out = value >= 999 and gap > 10 * spread and others.min() > 0
+    return bool(spread > 0 and (repeats_far_out or very_far_out))
 
 
 def find_sentinels(numbers: NDArray[np.float64], names: Sequence[str], reading: Reading) -> list[Check]:

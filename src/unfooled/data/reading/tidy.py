@@ -58,9 +58,9 @@ def tidy(headings: list[str], cells: Cells, reading: Reading) -> Table:
 def _is_key(cells: Cells, place: int) -> bool:
     """Whether a column names each row, with words or whole numbers."""
     kinds = cells.kinds[:, place]
-    return bool((kinds == Kind.WORD).all() or (kinds == Kind.WHOLE).all()) and len(
-        cells.text([place])[0].unique()
-    ) == len(kinds)
+    if not ((kinds == Kind.WORD).all() or (kinds == Kind.WHOLE).all()):
+        return False
+    return len(cells.text([place])[0].unique()) == len(kinds)
 
 
 def _blank_missing_numbers(cells: Cells, names: dict[int, str], reading: Reading) -> None:
@@ -106,7 +106,7 @@ def _read_words(cells: Cells, names: dict[int, str], reading: Reading) -> dict[s
     ]
     if counted := [name for place, name in names.items() if name in expected.dates and not words[place]]:
         reading.notes.append(f"Time in {listing(counted)} is counted in plain numbers, not dates.")
-    numbered = cells.kinds >= Kind.WHOLE
+    numbered = cells.numbered()
     several_columns = numbered.any(axis=0).sum() > 1
     reader = WordReader(reading, cells.lines[~numbered.any(axis=1) & several_columns])
     read = {

@@ -15,9 +15,8 @@ from unfooled.data.reading.dates import AmbiguousDate, clock_times, is_date, par
 from unfooled.data.reading.table import Reading, quoted
 from unfooled.errors import UserError, listing
 
-BOOLEANS = dict.fromkeys(("true", "wahr", "vrai", "verdadero"), "True") | dict.fromkeys(
-    ("false", "falsch", "faux", "falso"), "False"
-)
+BOOLEANS = dict.fromkeys(("true", "wahr", "vrai", "verdadero"), "True")
+BOOLEANS |= dict.fromkeys(("false", "falsch", "faux", "falso"), "False")
 FEW = 10
 """As many distinct numbers as a set of categories plausibly holds."""
 NEARLY_A_NUMBER = re.compile(
@@ -199,9 +198,8 @@ class WordReader:
         if Kind.WORD in seen or (comma and Kind.POINT in seen) or not any(units):
             return None
         grouped = kinds == (Kind.POINT_OR_THOUSANDS if comma else Kind.COMMA_OR_THOUSANDS)
-        if grouped.any() and not (
-            comma or Kind.POINT in seen or self.reading.options.decimal or "$" in units
-        ):
+        mark_is_known = comma or Kind.POINT in seen or self.reading.options.decimal or "$" in units
+        if grouped.any() and not mark_is_known:
             return None
         numbers[grouped] = np.rint(numbers[grouped] * 1000)
         if units == {"%"}:

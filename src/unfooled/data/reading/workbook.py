@@ -96,14 +96,14 @@ def _choose_sheet(book: CalamineWorkbook, reading: Reading) -> CalamineSheet:
     ]
     if not names:
         raise reading.error(f"no sheet is visible. Name one in {reading.key('read.sheet')}.")
-    sheet = max(map(book.get_sheet_by_name, names), key=lambda sheet: _promise(sheet, reading))
+    sheet = max(map(book.get_sheet_by_name, names), key=lambda sheet: _likeness_to_table(sheet, reading))
     if len(names) > 1:
         key = reading.key("read.sheet")
         reading.notes.append(f"Sheet `{sheet.name}` was read, of {len(names)}; {key} chooses another.")
     return sheet
 
 
-def _promise(sheet: CalamineSheet, reading: Reading) -> tuple[bool, int]:
+def _likeness_to_table(sheet: CalamineSheet, reading: Reading) -> tuple[bool, int]:
     """Whether a sheet is a table, and the most names from the plan that one row of it holds."""
     if not sheet.height:
         return False, -1
