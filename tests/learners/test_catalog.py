@@ -8,7 +8,7 @@ from learners.cases import case
 from unfooled.candidates.model import seeded
 from unfooled.errors import UserError
 from unfooled.learners.catalog import builtin, builtin_names, setting_name
-from unfooled.learners.engine import outputs_of
+from unfooled.learners.engine import CrossFit, outputs_of
 from unfooled.learners.preprocessing import MOST_LEVELS, with_preprocessing
 
 CLASSES_ONLY = {"lda", "logistic"}
@@ -68,3 +68,17 @@ def test_a_wrong_name_or_task_has_a_remedy():
         builtin("forrest", True)
     with pytest.raises(UserError, match=r"`lda` does not suit regression\. Use `linear`"):
         builtin("lda", False)
+
+
+@pytest.mark.parametrize("name", ["logistic", "knn", "lda"])
+def test_plain_refits_match_the_whole_pipeline(name):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(5, 3, size=(60, 3))).add_prefix("x").mask(rng.random((60, 3)) < 0.1)
+    X["site"] = rng.choice(["a", "b", "c"], 60)
+    labels = rng.integers(2, size=(2, 60))
+    train, test = np.arange(40), np.arange(40, 60)
+    pipeline = with_preprocessing(builtin(name, True))
+    engine = CrossFit(pipeline, X, [(train, test)], classes=np.arange(2), probabilities=True, fast=False)
+    for y, ours in zip(labels, engine.predict(labels).probabilities, strict=True):
+        real = pipeline.fit(X.iloc[train], y[train]).predict_proba(X.iloc[test])
+        np.testing.assert_allclose(ours, real, rtol=1e-12)  # a frame and an array are summed in other orders

@@ -14,8 +14,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from unfooled.learners.design import Design, Store
 from unfooled.learners.engine import Tuning, outputs_of
+from unfooled.learners.folds import Cache, FoldFeatures
 from unfooled.learners.refits import Request
 from unfooled.learners.routes import Route
 from unfooled.learners.solvers.inner_folds import stratified_folds
@@ -155,10 +155,10 @@ def test_inner_folds_that_move_with_the_labels_are_fitted_as_real_ones(
     model = clone(model).set_params(class_weight=weights)
     pipeline = make_pipeline(SimpleImputer(strategy=strategy), StandardScaler() if scales else None, model)
     solve = Route(GridSearchCV(pipeline, {}, cv=2), classification=True).solver.solve
-    design = Design.of(table.X, (np.arange(100), np.arange(1)), Store(2**20))
-    trials = solve._trials(design, table.labels, Request(table.classes))
+    features = FoldFeatures.of(table.X, (np.arange(100), np.arange(1)), Cache(2**20))
+    inner = solve._inner_outputs(features, table.labels, Request(table.classes))
     for index, vector in enumerate(table.labels):
-        for (_, [block]), (train, test) in zip(trials, StratifiedKFold(2).split(vector, vector), strict=True):
+        for (_, [block]), (train, test) in zip(inner, StratifiedKFold(2).split(vector, vector), strict=True):
             real = outputs_of(
                 pipeline.fit(table.X[train], table.classes[vector[train]]),
                 table.X[test],

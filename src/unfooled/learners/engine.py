@@ -1,6 +1,7 @@
 """Out-of-fold outputs of one estimator on fixed folds, for block after block of label vectors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from unfooled.learners.design import KEPT_BYTES, Design, Store
-from unfooled.learners.preprocessing import is_preprocessed, on_arrays, within_reach
+from unfooled.learners.folds import KEPT_BYTES, Cache, FoldFeatures
+from unfooled.learners.preprocessing import cap_neighbours, is_preprocessed, on_arrays
 from unfooled.learners.refits import Request, fit, read_outputs
 from unfooled.learners.routes import Route
 from unfooled.learners.solvers.contract import EXACT
@@ -27,9 +28,10 @@ def outputs_of(fitted: Any, X_test: Any, *, classes: np.ndarray | None, probabil
 
 
 class CrossFit:
-    """Everything that ignores the labels is worked out once, when first needed.
+    """One estimator on fixed folds: give it label vectors, and it returns their out-of-fold outputs.
 
-    Labels are codes into the sorted `classes`, or floats when `classes` is None.
+    Everything that ignores the labels is worked out once, when first needed. Labels are codes into the
+    sorted `classes`, or floats when `classes` is None. Unless `fast`, every fit is a real one.
     """
 
     def __init__(
@@ -45,26 +47,24 @@ class CrossFit:
     ) -> None:
         self._X = X
         self._folds = folds
-        self._classes = classes
-        self._probabilities = probabilities
+        self._request = Request(classes, probabilities)
         self._tuning = tuning
         points = grid_points(estimator, tuning.grid) if tuning else [estimator]
         inner = [fold for splits in tuning.inner for fold in splits] if tuning else []
         fewest = min(len(train) for train, _ in [*folds, *inner])
-        self._points = [within_reach(point, fewest) for point in points]
+        self._points = [cap_neighbours(point, fewest) for point in points]
         self.stock = is_stock(self._points)
         """Whether every step is an exact scikit-learn class that holds no user code."""
-        self._features: pd.DataFrame | np.ndarray
-        plain = isinstance(X, pd.DataFrame) and is_preprocessed(estimator)
-        self._runnable, self._features = (
-            on_arrays(self._points, pd.DataFrame(X)) if plain else (self._points, X)
-        )
+        self._runnable = self._points
+        self._features = X
+        if isinstance(X, pd.DataFrame) and is_preprocessed(estimator):
+            self._runnable, self._features = on_arrays(self._points, X)
         self._plan(fast=fast)
 
     def _plan(self, *, fast: bool) -> None:
-        classification = self._classes is not None
+        classification = self._request.classes is not None
         self._routes = [Route(point, classification=classification, fast=fast) for point in self._runnable]
-        self._store = Store(KEPT_BYTES)
+        self._cache = Cache(KEPT_BYTES)
         solvers = [route.solver for route in self._routes if route.solver]
         self.batched = any(solver.batched for solver in solvers)
         self.exact = all(solver.tolerance <= EXACT for solver in solvers)
@@ -78,23 +78,19 @@ class CrossFit:
     @property
     def solver(self) -> str | None:
         """The block solvers among those paths, if any."""
-        names = {
-            route.solver.name
-            for route in self._routes
-            if route.solver and route.solver.name in (route.taken or {route.planned})
-        }
+        names = {route.planned for route in self._routes if route.uses_solver}
         return " and ".join(sorted(names)) or None
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         """Outputs for labels (B, n), rows in `tested_rows` order. Scores not asked for have no columns."""
         labels = self._compact(labels)
-        request = Request(self._classes, self._probabilities, scores)
+        request = replace(self._request, scores=scores)
         numbers = range(len(self._folds))
         parts = []
         for number, chosen in zip(numbers, self._choices(labels, numbers), strict=True):
-            design = self._design(self._folds[number])
+            features = self._features_of(self._folds[number])
             known = labels.take(self._folds[number][0], axis=1)
-            parts.append(at_chosen_points(self._routes, chosen, design, known, request))
+            parts.append(at_chosen_points(self._routes, chosen, features, known, request))
         return joined(parts, axis=1)
 
     def verify(self, labels: NDArray, folds: int | None = None) -> str | None:
@@ -103,46 +99,46 @@ class CrossFit:
         On a mismatch, switch to plain refits and say what differed.
         """
         labels = self._compact(labels)
-        request = Request(self._classes, self._probabilities)
         for fold in self._folds[:folds]:
-            design = self._design(fold)
+            features = self._features_of(fold)
             for route in self._routes:
-                if found := mismatch(route, design, labels.take(fold[0], axis=1), request):
+                if found := mismatch(route, features, labels.take(fold[0], axis=1), self._request):
                     self._plan(fast=False)
                     return f"The {route.planned} gave {found}, so the estimator is refitted every time."
         return None
 
     def fitted(self, labels: NDArray, fold: int) -> BaseEstimator:
         """The real estimator, tuned and fitted on one fold's training rows, for labels (n,)."""
-        [[point]] = self._choices(self._compact(labels[None]), [fold])
+        labels = self._compact(labels)
+        [[point]] = self._choices(labels[None], [fold])
         train = self._folds[fold][0]
-        return fit(self._points[point], rows_of(self._X, train), self._compact(labels)[train], self._classes)
+        return fit(self._points[point], rows_of(self._X, train), labels[train], self._request.classes)
 
     def _compact(self, labels: NDArray) -> NDArray:
-        kind = np.float64 if self._classes is None else np.min_scalar_type(len(self._classes))
+        classes = self._request.classes
+        kind = np.float64 if classes is None else np.min_scalar_type(len(classes))
         return np.asarray(labels, dtype=kind)
 
-    def _design(self, fold: Fold) -> Design:
-        return Design.of(self._features, fold, self._store, (fold[0].tobytes(), fold[1].tobytes()))
+    def _features_of(self, fold: Fold) -> FoldFeatures:
+        return FoldFeatures.of(self._features, fold, self._cache, (fold[0].tobytes(), fold[1].tobytes()))
 
     def _choices(self, labels: NDArray, outer: Sequence[int]) -> list[Ints]:
         """For each of these outer folds, each label vector's grid point."""
         if self._tuning is None or len(self._routes) == 1:
             return [np.zeros(len(labels), dtype=np.intp) for _ in outer]
-        request = Request(self._classes, self._tuning.probabilities)
+        request = replace(self._request, probabilities=self._tuning.probabilities)
         scores: dict[int, list] = {number: [] for number in outer}
         # User code may treat its test rows as a batch, so it gets each inner fold on its own.
         for train, uses in inner_fits(self._tuning.inner, outer, merge=self.stock):
-            design = self._design((train, tested_rows([fold for _, fold in uses])))
+            features = self._features_of((train, tested_rows([fold for _, fold in uses])))
             known = labels.take(train, axis=1)
             edges = np.cumsum([0, *(len(fold[1]) for _, fold in uses)])
             table = np.empty((len(uses), len(self._routes), len(labels)))
             for point, route in enumerate(self._routes):
-                block = route.predict(design, known, request)
+                block = route.predict(features, known, request)
                 for use, (_, fold) in enumerate(uses):
-                    table[use, point] = self._tuning.score(
-                        labels, block.rows(slice(*edges[use : use + 2])), fold
-                    )
+                    tested = block.rows(slice(edges[use], edges[use + 1]))
+                    table[use, point] = self._tuning.score(labels, tested, fold)
             for (number, _), row in zip(uses, table, strict=True):
                 scores[number].append(row)
         shape = (-1, len(self._routes), len(labels))

@@ -15,7 +15,7 @@ from unfooled.stats.outputs import Floats
 
 MOST_LEVELS = 32
 """Indicator columns for one text column. The rarest levels share the last."""
-_STEPS = ["impute_encode_scale", "model"]
+_FRONT = "impute_encode_scale"
 
 
 def _front(text: Any, *, gaps: bool = True) -> BaseEstimator:
@@ -28,26 +28,21 @@ def _front(text: Any, *, gaps: bool = True) -> BaseEstimator:
 
 def with_preprocessing(estimator: BaseEstimator) -> Pipeline:
     """Numbers are imputed and standardised. Text becomes indicators, unscaled so rare levels stay small."""
-    return Pipeline(
-        list(zip(_STEPS, [_front(make_column_selector(dtype_exclude="number")), estimator], strict=True))
-    )
+    front = _front(make_column_selector(dtype_exclude="number"))
+    return Pipeline([(_FRONT, front), ("model", estimator)])
 
 
 def is_preprocessed(estimator: Any) -> bool:
-    return type(estimator) is Pipeline and list(estimator.named_steps) == _STEPS
+    return type(estimator) is Pipeline and list(estimator.named_steps) == [_FRONT, "model"]
 
 
-def within_reach(estimator: Any, rows: int) -> Any:
+def cap_neighbours(estimator: Any, rows: int) -> Any:
     """Behind this preprocessing, kNN asks for no more neighbours than there are training rows."""
-    model = estimator["model"] if is_preprocessed(estimator) else None
-    if type(model) not in (KNeighborsClassifier, KNeighborsRegressor):
-        return estimator
-    wanted = estimator["model"].n_neighbors
-    return (
-        clone(estimator).set_params(model__n_neighbors=rows)
-        if isinstance(wanted, int) and wanted > rows
-        else estimator
-    )
+    if is_preprocessed(estimator) and type(estimator["model"]) in (KNeighborsClassifier, KNeighborsRegressor):
+        wanted = estimator["model"].n_neighbors
+        if isinstance(wanted, int) and wanted > rows:
+            return clone(estimator).set_params(model__n_neighbors=rows)
+    return estimator
 
 
 def on_arrays(estimators: list[Pipeline], X: pd.DataFrame) -> tuple[list[Pipeline], Floats]:
@@ -64,4 +59,4 @@ def on_arrays(estimators: list[Pipeline], X: pd.DataFrame) -> tuple[list[Pipelin
         codes = pd.factorize(X.iloc[:, position], sort=True)[0]
         values[:, position] = np.where(codes < 0, np.nan, codes)
     front = _front(text, gaps=bool(np.isnan(values).any()))
-    return [Pipeline([(_STEPS[0], front), each.steps[-1]]) for each in estimators], values
+    return [Pipeline([(_FRONT, front), each.steps[-1]]) for each in estimators], values

@@ -10,8 +10,10 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from unfooled.errors import AnalysisError, listing
-from unfooled.learners.boosters import fit_translating
-from unfooled.learners.design import Pair
+from unfooled.learners.folds import Pair, transformed
+from unfooled.learners.preprocessing import is_preprocessed
+from unfooled.learners.stock import steps_of
+from unfooled.learners.translation import fit_translating
 from unfooled.stats.outputs import Floats, Ints, Outputs, joined
 
 
@@ -137,7 +139,9 @@ def read_outputs(fitted: Any, X_test: Any, request: Request, trained_on: NDArray
         probabilities = _probabilities(model, X, seen, count)[None]
     if scores is None:
         scores = np.eye(count)[codes] if probabilities is None else probabilities[0]
-    return request.outputs(codes[None], scores[None, :, 1 if count == 2 else 0 :], probabilities)
+    if count == 2:
+        scores = scores[:, 1:]
+    return request.outputs(codes[None], scores[None], probabilities)
 
 
 def fit(estimator: Any, X: Any, labels: NDArray, classes: np.ndarray | None) -> Any:
@@ -147,10 +151,11 @@ def fit(estimator: Any, X: Any, labels: NDArray, classes: np.ndarray | None) -> 
 
 def refit(estimator: Any, pair: Pair, labels: NDArray, request: Request) -> Outputs:
     """One real fit for each vector of training labels."""
-    parts = [
-        read_outputs(
-            fit(estimator, deepcopy(pair.train), vector, request.classes), pair.test, request, vector
-        )
-        for vector in labels
-    ]
+    front = []
+    if is_preprocessed(estimator):  # run step by step, since a `Pipeline` costs as much as a small fit
+        front, estimator = steps_of(estimator[0]), estimator[1]
+    parts = []
+    for vector in labels:
+        train, test = transformed(front, deepcopy(pair))
+        parts.append(read_outputs(fit(estimator, train, vector, request.classes), test, request, vector))
     return joined(parts, axis=0)

@@ -1,5 +1,6 @@
 """How one estimator is run: which steps are shared, and what solves the rest."""
 
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -11,12 +12,12 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from unfooled.learners import search
-from unfooled.learners.boosters import has_fractions
-from unfooled.learners.design import Design, Unseeded, Unsuited
+from unfooled.learners.folds import FoldFeatures, Unseeded, Unsuited
 from unfooled.learners.refits import Request, refit
 from unfooled.learners.solvers import boosting, forest, kernel, linear, neighbours
 from unfooled.learners.solvers.contract import Solver, class_counts, in_order, vectors_of
 from unfooled.learners.stock import is_label_free, is_stock, steps_of
+from unfooled.learners.translation import has_fractions
 from unfooled.stats.outputs import Outputs
 
 PLAIN = "plain refits"
@@ -25,12 +26,13 @@ _SOLVERS = (linear.solver, neighbours.solver, kernel.solver, forest.solver, boos
 
 
 def _solver(steps: list[Any], classification: bool) -> Solver | None:
-    if not is_stock(steps) or not isinstance(steps[-1], BaseEstimator):
+    model = steps[-1]
+    if not (is_stock(steps) and isinstance(model, BaseEstimator) and is_classifier(model) == classification):
         return None
-    if is_classifier(steps[-1]) != classification:
-        return None
-    found = next(filter(None, (find(steps) for find in _SOLVERS)), None)
-    return found or search.solver(steps, partial(Route, classification=classification))
+    for find in _SOLVERS:
+        if found := find(steps):
+            return found
+    return search.solver(steps, partial(Route, classification=classification))
 
 
 def _ends_in_a_step(estimator: Any) -> bool:
@@ -59,24 +61,27 @@ class Route:
         self.planned = self.solver.name if self.solver else self._refit_path
         self.taken: set[str] = set()
 
-    def predict(self, design: Design, labels: NDArray, request: Request) -> Outputs:
+    @property
+    def uses_solver(self) -> bool:
+        """False once the solver has been tried and has declined every time."""
+        return self.solver is not None and (not self.taken or self.solver.name in self.taken)
+
+    def predict(self, features: FoldFeatures, labels: NDArray, request: Request) -> Outputs:
         """Outputs on the test rows, from training labels (B, n)."""
         try:
-            outputs, path = self._after_head(design.after(self.head, self.head_name), labels, request)
+            outputs, path = self._after_head(features.after(self.head, self.head_name), labels, request)
         except Unseeded:
-            outputs, path = refit(self.estimator, design.features(), labels, request), PLAIN
+            outputs, path = refit(self.estimator, features.kept(), labels, request), PLAIN
         self.taken.add(path)
         return outputs
 
-    def _after_head(self, design: Design, labels: NDArray, request: Request) -> tuple[Outputs, str]:
+    def _after_head(self, features: FoldFeatures, labels: NDArray, request: Request) -> tuple[Outputs, str]:
         if self.solver:
-            try:
-                return self._solved(self.solver, design, labels, request), self.solver.name
-            except Unsuited:
-                pass
-        return refit(self.tail, design.features(), labels, request), self._refit_path
+            with suppress(Unsuited):
+                return self._solved(self.solver, features, labels, request), self.solver.name
+        return refit(self.tail, features.kept(), labels, request), self._refit_path
 
-    def _solved(self, solver: Solver, design: Design, labels: NDArray, request: Request) -> Outputs:
+    def _solved(self, solver: Solver, features: FoldFeatures, labels: NDArray, request: Request) -> Outputs:
         """The solver's outputs, with real fits for vectors that lack a class or that it declines."""
         if request.classes is None:
             solved = np.isfinite(labels).all(axis=1)
@@ -86,13 +91,13 @@ class Route:
         if solved.any():
             classes = np.arange(request.class_count) if has_fractions(request.classes) else request.classes
             asked = Request(classes, request.probabilities)
-            block = solver.solve(design, labels if solved.all() else labels[solved], asked)
+            block = solver.solve(features, labels if solved.all() else labels[solved], asked)
             sound = ~np.isnan(block.scores[:, 0, 0])
             block = request.outputs(block.predictions, block.scores, block.probabilities)
             solved[solved] = sound
             parts.append(block if sound.all() else vectors_of(block, np.flatnonzero(sound)))
             positions.append(np.flatnonzero(solved))
         if not solved.all():
-            parts.append(refit(self.tail, design.features(), labels[~solved], request))
+            parts.append(refit(self.tail, features.kept(), labels[~solved], request))
             positions.append(np.flatnonzero(~solved))
         return in_order(parts, positions)

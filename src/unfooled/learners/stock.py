@@ -87,9 +87,9 @@ def is_label_free(step: Any) -> bool:
 
 
 def only_sets(estimator: BaseEstimator, *understood: str) -> bool:
-    """Whether every other setting has its default, so that a setting new to scikit-learn is really run."""
+    """Whether a stock estimator's other settings are its defaults, so that a new setting is really run."""
     defaults = type(estimator)().get_params(deep=False)
-    return is_stock(estimator) and all(
+    return all(
         name in understood or (type(value) is type(defaults[name]) and value == defaults[name])
         for name, value in estimator.get_params(deep=False).items()
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from unfooled.learners.design import Design
+from unfooled.learners.folds import FoldFeatures
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import in_order
 from unfooled.stats.outputs import Floats, Fold, Ints, Outputs
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Tuning:
+    """A grid of settings, and the inner folds and the score that choose among them."""
+
     grid: dict[str, list]
     """By the estimator's full parameter names. Points come in the order of `ParameterGrid`."""
     inner: Sequence[Sequence[Fold]]
@@ -65,9 +67,9 @@ def first_best(scores: Floats) -> Ints:
 
 
 def at_chosen_points(
-    routes: Sequence["Route"], chosen: Ints, design: Design, labels: NDArray, request: Request
+    routes: Sequence["Route"], chosen: Ints, features: FoldFeatures, labels: NDArray, request: Request
 ) -> Outputs:
     """Each label vector's outputs at its own grid point."""
     positions = {point: np.flatnonzero(chosen == point) for point in np.unique(chosen)}
-    blocks = [routes[point].predict(design, labels[at], request) for point, at in positions.items()]
+    blocks = [routes[point].predict(features, labels[at], request) for point, at in positions.items()]
     return in_order(blocks, list(positions.values()))

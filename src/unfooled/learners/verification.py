@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
-from unfooled.learners.design import Design, Pair, Unseeded
-from unfooled.learners.refits import Request, fit, read_outputs
+from unfooled.learners.folds import FoldFeatures, Pair, Unseeded
+from unfooled.learners.refits import Request, fit, refit
 from unfooled.learners.routes import Route
 from unfooled.learners.solvers.contract import EXACT
 from unfooled.stats.outputs import Bools, Floats, Outputs
@@ -52,14 +52,16 @@ def _difference(ours: Outputs, real: Outputs, tolerance: float, classification: 
 
 
 def _solver_mismatch(
-    estimator: Any, ours: Outputs, pair: Pair, labels: NDArray, request: Request, tolerance: float
+    route: Route, block: Outputs, pair: Pair, labels: NDArray, request: Request, tolerance: float
 ) -> str | None:
-    real = fit(estimator, deepcopy(pair.train), labels, request.classes)
     kinds = pair.train.dtypes if isinstance(pair.train, pd.DataFrame) else [pair.train.dtype]
     if any(kind == np.float32 for kind in kinds):
         tolerance = max(tolerance, SINGLE_PRECISION)
-    theirs = read_outputs(real, pair.test, request, labels)
-    return _difference(ours, theirs, tolerance, request.classes is not None)
+    for at in range(len(labels)):
+        real = refit(route.estimator, pair, labels[[at]], request)
+        if found := _difference(block.vector(at), real, tolerance, request.classes is not None):
+            return found
+    return None
 
 
 def _same_features(ours: Any, real: Any) -> bool:
@@ -73,29 +75,23 @@ def _same_features(ours: Any, real: Any) -> bool:
     return pd.DataFrame(first).equals(pd.DataFrame(second))
 
 
-def _head_mismatch(route: Route, design: Design, labels: NDArray, request: Request) -> str | None:
+def _head_mismatch(route: Route, features: FoldFeatures, labels: NDArray, request: Request) -> str | None:
     """The last step is really fitted, and may be random, so what it is fed is checked instead."""
     try:
-        shared = design.after(route.head, route.head_name).features()
+        shared = features.after(route.head, route.head_name).kept()
     except Unseeded:
         return None
-    train, test = deepcopy(design.pair())
+    train, test = deepcopy(features.pair)
     real = fit(make_pipeline(*route.head), train, labels, request.classes)
     for _, step in real.steps:
         test = step.transform(test)
     return None if _same_features(shared.test, test) else "other features than a real fit"
 
 
-def mismatch(route: Route, design: Design, labels: NDArray, request: Request) -> str | None:
+def mismatch(route: Route, features: FoldFeatures, labels: NDArray, request: Request) -> str | None:
     """What sets a route apart from real fits to training labels (B, n), if anything does."""
     if route.solver:
-        block = route.predict(design, labels, request)
-        if route.solver.name in route.taken:
-            found = (
-                _solver_mismatch(
-                    route.estimator, block.vector(at), design.pair(), vector, request, route.solver.tolerance
-                )
-                for at, vector in enumerate(labels)
-            )
-            return next(filter(None, found), None)
-    return _head_mismatch(route, design, labels[0], request) if route.head else None
+        block = route.predict(features, labels, request)
+        if route.uses_solver:
+            return _solver_mismatch(route, block, features.pair, labels, request, route.solver.tolerance)
+    return _head_mismatch(route, features, labels[0], request) if route.head else None

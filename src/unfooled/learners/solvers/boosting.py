@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from unfooled.learners.design import Design, Pair, Unsuited
+from unfooled.learners.folds import FoldFeatures, Pair, Unsuited
 from unfooled.learners.refits import Request, read_outputs
 from unfooled.learners.solvers.contract import Solver
 from unfooled.learners.stock import only_sets
@@ -56,9 +56,9 @@ def solver(steps: list[Any]) -> Solver | None:
     if not only_sets(model, *_UNDERSTOOD) or model.early_stopping not in {False, "auto"}:
         return None
 
-    def solve(design: Design, labels: NDArray, request: Request) -> Outputs:
-        mapper, binned = design.shared(_bins, model)
-        train, test = design.features()
+    def solve(features: FoldFeatures, labels: NDArray, request: Request) -> Outputs:
+        mapper, binned = features.shared(_bins, model)
+        train, test = features.kept()
         fits = (_fitted(model, mapper, binned, train, request.targets(vector)) for vector in labels)
         return joined([read_outputs(fitted, test, request) for fitted in fits], axis=0)
 

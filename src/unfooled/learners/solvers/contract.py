@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.learners.design import Design, Pair, dense
+from unfooled.learners.folds import FoldFeatures, Pair, dense
 from unfooled.learners.refits import Request
 from unfooled.stats.outputs import Bools, Floats, Ints, Outputs, joined
 
@@ -18,8 +18,10 @@ WORKING_FLOATS = 2**17
 
 @dataclass(frozen=True)
 class Solver:
+    """A faster way to a stock estimator's outputs, which real fits must confirm to within `tolerance`."""
+
     name: str
-    solve: Callable[[Design, NDArray, Request], Outputs]
+    solve: Callable[[FoldFeatures, NDArray, Request], Outputs]
     """Takes training labels (B, n) that hold every class, and is always asked for scores.
 
     It raises `Unsuited` to decline the features, and gives NaN scores to decline one label vector.
@@ -55,7 +57,7 @@ def row_weights(class_weight: object, labels: NDArray, request: Request) -> Floa
     return np.take_along_axis(weights, labels, axis=1)
 
 
-def _twins(pair: Pair) -> tuple[Ints, Ints]:
+def _duplicates(pair: Pair) -> tuple[Ints, Ints]:
     """The test rows that repeat an earlier one, and which one."""
     seen: dict[bytes, int] = {}
     firsts = np.array([seen.setdefault(row.tobytes(), at) for at, row in enumerate(dense(pair).test + 0.0)])
@@ -63,9 +65,9 @@ def _twins(pair: Pair) -> tuple[Ints, Ints]:
     return repeats, firsts[repeats]
 
 
-def with_twins_alike(values: Floats, design: Design) -> Floats:
+def with_duplicates_tied(values: Floats, features: FoldFeatures) -> Floats:
     """A matrix product can round identical test rows apart, which would break their tie in a ranking."""
-    repeats, firsts = design.shared(_twins)
+    repeats, firsts = features.shared(_duplicates)
     values[..., repeats] = values[..., firsts]
     return values
 

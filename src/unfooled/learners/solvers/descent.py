@@ -39,7 +39,8 @@ def minimise(
     found = np.full(slope.shape, np.nan)
     problems = np.arange(len(slope))
     gradient = gradient_of(problems)
-    point, history = np.zeros(slope.shape), list[tuple[Floats, Floats, Floats]]()
+    point = np.zeros(slope.shape)
+    history: list[tuple[Floats, Floats, Floats]] = []
     running = np.ones(len(slope), dtype=bool)
     scale = np.ones(len(slope))
     step = -slope
@@ -80,9 +81,8 @@ def conjugate_gradients(apply: Callable[[Floats], Floats], target: Floats) -> Fl
         if not running.any():
             break
         image = apply(direction)
-        step = np.divide(
-            size, np.vecdot(direction, image)[..., None], out=np.zeros(size.shape), where=running
-        )
+        curvature = np.vecdot(direction, image)[..., None]
+        step = np.divide(size, curvature, out=np.zeros(size.shape), where=running)
         found += step * direction
         residual -= step * image
         size, before = np.vecdot(residual, residual)[..., None], size

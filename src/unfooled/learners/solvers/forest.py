@@ -2,7 +2,7 @@
 
 from copy import copy
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 
-from unfooled.learners.design import Design, Pair, dense
+from unfooled.learners.folds import FoldFeatures, Pair, dense
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import Solver
 from unfooled.learners.stock import only_sets
@@ -29,28 +29,22 @@ _UNDERSTOOD = (
 )
 
 
-class Seedlings(NamedTuple):
-    tree: Any
-    """Unfitted."""
-    seeds: list[int]
-    draws: NDArray[np.uint16]
-    """(trees, n): how often each tree's sample holds each row."""
-
-
 def _single_precision(pair: Pair) -> Pair:
     """Splitting reads one column at a time, so the training rows are stored by column."""
     train, test = dense(pair)
     return Pair(train.astype(np.float32, order="F"), test.astype(np.float32, order="C"))
 
 
-def _seedlings(pair: Pair, model: Any) -> Seedlings:
-    """Read from a forest of stumps, which is what constant labels grow."""
+def _tree_samples(pair: Pair, model: Any) -> tuple[Any, list[int], NDArray[np.uint16]]:
+    """An unfitted tree, each tree's seed, and how often each tree's sample holds each row (trees, n).
+
+    They are read from a forest of stumps, which is what constant labels grow.
+    """
     rows = pair.train.shape[0]
     stumps = clone(model).set_params(n_jobs=None).fit(dense(pair).train, np.ones(rows))
-    draws = np.array(
-        [np.bincount(sample, minlength=rows) for sample in stumps.estimators_samples_], np.uint16
-    )
-    return Seedlings(clone(stumps.estimators_[0]), [tree.random_state for tree in stumps.estimators_], draws)
+    seeds = [tree.random_state for tree in stumps.estimators_]
+    draws = [np.bincount(sample, minlength=rows) for sample in stumps.estimators_samples_]
+    return clone(stumps.estimators_[0]), seeds, np.array(draws, np.uint16)
 
 
 def solver(steps: list[Any]) -> Solver | None:
@@ -60,9 +54,9 @@ def solver(steps: list[Any]) -> Solver | None:
     if not isinstance(model.random_state, Integral) or model.criterion == "poisson":
         return None
 
-    def solve(design: Design, labels: NDArray, request: Request) -> Outputs:
-        train, test = design.shared(_single_precision)
-        template, seeds, draws = design.shared(_seedlings, model)
+    def solve(features: FoldFeatures, labels: NDArray, request: Request) -> Outputs:
+        train, test = features.shared(_single_precision)
+        template, seeds, draws = features.shared(_tree_samples, model)
         tree = copy(template)
         tree.random_state = np.random.RandomState()  # reseeding one is far cheaper than making one a tree
         totals = np.zeros((len(labels), len(test), max(1, request.class_count)))
@@ -74,8 +68,8 @@ def solver(steps: list[Any]) -> Solver | None:
                     tree.fit(train, vector, sample_weight=weights, check_input=False)
                     total += tree.tree_.predict(test)
         totals /= len(seeds)
-        return (
-            request.of_values(totals[..., 0]) if request.classes is None else request.of_probabilities(totals)
-        )
+        if request.classes is None:
+            return request.of_values(totals[..., 0])
+        return request.of_probabilities(totals)
 
     return Solver("shared forest samples", solve, batched=False)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
-from unfooled.learners.design import Pair, Unsuited
+from unfooled.learners.folds import Pair, Unsuited
 from unfooled.learners.solvers.stacks import Stack
 from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Floats, Fold
@@ -29,16 +29,19 @@ def _imputes(step: Any) -> bool:
 
 
 class Head(NamedTuple):
+    """The label-free steps in front of a linear model: at most an imputer and then a scaler."""
+
     strategy: str | None
     """The imputer's, if there is one."""
     scales: bool
 
 
 def simple_head(steps: list[Any]) -> Head | None:
-    """Understands at most an imputer and then a scaler."""
-    imputer = steps[0] if steps and _imputes(steps[0]) else None
-    rest = steps[1:] if imputer else steps
-    return Head(imputer.strategy if imputer else None, bool(rest)) if all(map(standardises, rest)) else None
+    strategy = None
+    if steps and _imputes(steps[0]):
+        strategy = steps[0].strategy
+        steps = steps[1:]
+    return Head(strategy, scales=bool(steps)) if all(map(standardises, steps)) else None
 
 
 def by_column(pair: Pair) -> tuple[Floats, NDArray]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import model_selection as splitters
 
-from unfooled.learners.design import Unsuited
+from unfooled.learners.folds import Unsuited
 from unfooled.learners.solvers.contract import indicators
 from unfooled.stats.outputs import Fold
 

@@ -12,9 +12,9 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
-from unfooled.learners.design import Design, Pair, Unsuited, dense
+from unfooled.learners.folds import FoldFeatures, Pair, Unsuited, dense
 from unfooled.learners.refits import Request, read_outputs
-from unfooled.learners.solvers.contract import Solver, with_twins_alike
+from unfooled.learners.solvers.contract import Solver, with_duplicates_tied
 from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Outputs, joined
 
@@ -57,8 +57,8 @@ def solver(steps: list[Any]) -> Solver | None:
         return None
     template = clone(model).set_params(kernel="precomputed", gamma=1.0)
 
-    def solve(design: Design, labels: NDArray, request: Request) -> Outputs:
-        train, test = design.shared(_kernels, model.kernel, model.gamma, model.degree, model.coef0)
+    def solve(features: FoldFeatures, labels: NDArray, request: Request) -> Outputs:
+        train, test = features.shared(_kernels, model.kernel, model.gamma, model.degree, model.coef0)
         targets = request.targets(labels)
         scaler = StandardScaler(with_mean=scaled, with_std=scaled)
         if request.classes is None:
@@ -70,7 +70,7 @@ def solver(steps: list[Any]) -> Solver | None:
             weights, intercepts = np.zeros(labels.shape), np.empty((len(labels), 1))
             for index, fitted in enumerate(fits):
                 weights[index, fitted.support_], intercepts[index] = fitted.dual_coef_[0], fitted.intercept_
-        values = with_twins_alike(weights @ test.T + intercepts, design)
+        values = with_duplicates_tied(weights @ test.T + intercepts, features)
         if request.classes is None:
             return request.of_values(scaler.inverse_transform(values.T).T)
         return request.outputs(values >= 0, values[..., None])

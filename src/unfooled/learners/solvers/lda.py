@@ -6,7 +6,6 @@ Each gives `pulls`, every test row times the inverse scatter times every class m
 `overlaps`, the same for the class means themselves (B, K, K).
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from unfooled.learners.design import Design, Pair
+from unfooled.learners.folds import FoldFeatures, Pair
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import class_counts, indicators, pieces
 from unfooled.learners.solvers.descent import conjugate_gradients
@@ -53,7 +52,7 @@ class Whitened(NamedTuple):
 
 
 def _whiten(pair: Pair) -> Whitened:
-    stack = Stack.of(pair).standardised()
+    stack = _standardised(pair)
     train, test, squares = (array[0, 1:] for array in stack.basis())
     spanned = squares > 0
     lengths = np.sqrt(squares[spanned])[:, None]
@@ -150,15 +149,8 @@ def _general(stack: Stack, vectors: slice, labels: NDArray, counts: Floats) -> P
     return times(_contrasted(directions), test), directions @ means.mT
 
 
-def _decide(
-    products: Callable[[slice, NDArray, Floats], Products],
-    runs: list[slice],
-    labels: NDArray,
-    request: Request,
-) -> Floats:
-    classes, rows = request.class_count, labels.shape[1]
-    counts = class_counts(labels, classes).astype(np.float64)
-    parts = [products(run, labels[run], counts[run]) for run in runs]
+def _decide(parts: list[Products], labels: NDArray, counts: Floats) -> Floats:
+    classes, rows = counts.shape[1], labels.shape[1]
     pulls, overlaps = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     sound = ~np.isnan(overlaps).any(axis=(1, 2)) & (rows > classes)
     if classes > 2:  # scikit-learn also drops directions along which the class means barely differ
@@ -173,28 +165,26 @@ def _decide(
 
 
 def _on_stack(stack: Stack, labels: NDArray, request: Request) -> Floats:
+    counts = class_counts(labels, request.class_count).astype(np.float64)
     runs = pieces(len(labels), stack.train[0].size)
-    return _decide(lambda run, some, counts: _general(stack, run, some, counts), runs, labels, request)
+    return _decide([_general(stack, run, labels[run], counts[run]) for run in runs], labels, counts)
 
 
-def _on_design(design: Design, labels: NDArray, request: Request) -> Floats:
-    space = design.shared(_whiten)
+def _on_features(features: FoldFeatures, labels: NDArray, request: Request) -> Floats:
+    space, classes = features.shared(_whiten), request.class_count
     rank, rows = space.train.shape
-    if rank and space.squares.min() > (2 * TOL) ** 2 * rows and rows > request.class_count:
-        if space.axes is not None:
-            runs = pieces(len(labels), space.axes.shape[1] * (request.class_count - 1), 48)
-            return _decide(lambda _, some, counts: _wide(space, some, counts), runs, labels, request)
-        if space.spans_test and rank <= rows - request.class_count:
-            runs = pieces(len(labels), rows * request.class_count, 16)
-            return _decide(lambda _, some, counts: _tall(space, some, counts), runs, labels, request)
-    return _on_stack(design.shared(_standardised), labels, request)
+    well_conditioned = rank and space.squares.min() > (2 * TOL) ** 2 * rows and rows > classes
+    if well_conditioned and space.axes is not None:
+        products, runs = _wide, pieces(len(labels), space.axes.shape[1] * (classes - 1), 48)
+    elif well_conditioned and space.spans_test and rank <= rows - classes:
+        products, runs = _tall, pieces(len(labels), rows * classes, 16)
+    else:
+        return _on_stack(features.shared(_standardised), labels, request)
+    counts = class_counts(labels, classes).astype(np.float64)
+    return _decide([products(space, labels[run], counts[run]) for run in runs], labels, counts)
 
 
 def method(model: Any) -> Method | None:
-    if (
-        type(model) is LinearDiscriminantAnalysis
-        and only_sets(model, "store_covariance")
-        and model.tol == TOL
-    ):
-        return Method("LDA", _on_design, _on_stack, has_probabilities=True)
-    return None
+    if type(model) is not LinearDiscriminantAnalysis or not only_sets(model, "store_covariance"):
+        return None
+    return Method("LDA", _on_features, _on_stack, has_probabilities=True) if model.tol == TOL else None

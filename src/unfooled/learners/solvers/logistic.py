@@ -68,18 +68,24 @@ def _coefficients(
 ) -> Floats:
     """(B, W, 1 + r)."""
     labels, weights = basis.placed(labels, weights)
-    (count, rows), weights = labels.shape, weights[:, None]
+    count, rows = labels.shape
+    weights = weights[:, None]
     penalty = strength * all_but_intercept(basis.squares)
     members = indicators(labels, classes)
     masses = np.stack([(weights[:, 0] * members[:, code]).sum(axis=1) for code in range(classes)], axis=1)
     total = masses.sum(axis=1, keepdims=True)
     priors = masses / total
     intercepts, axes, curvatures = _at_the_priors(priors)
-    first_errors = priors[:, 1 if classes == 2 else 0 :, None] - members[:, 1 if classes == 2 else 0 :]
+    if classes == 2:
+        first_errors = priors[:, 1:, None] - members[:, 1:]
+        targets: NDArray = 2 * labels[:, None].astype(np.float32) - 1
+        factors = -weights * targets
+    else:
+        first_errors = priors[..., None] - members
+        targets = members
+        factors = weights
     first_errors *= weights
     errors = _binary_errors if classes == 2 else _multinomial_errors
-    targets = 2 * labels[:, None].astype(np.float32) - 1 if classes == 2 else members
-    factors = -weights * targets if classes == 2 else weights
     hessian = (curvatures * total / rows)[..., None] * basis.squares[:, None] + penalty
     size = hessian[:, :, 0].mean(axis=1)[:, None, None]
     scales = np.sqrt(size / hessian)
@@ -112,16 +118,10 @@ def _coefficients(
 
 def _decide(model: Any, strength: float, basis: Coordinates, labels: NDArray, request: Request) -> Floats:
     classes = request.class_count
-    coefficients = [
-        _coefficients(
-            basis.part(piece),
-            labels[piece],
-            row_weights(model.class_weight, labels[piece], request),
-            classes,
-            strength,
-        )
-        for piece in pieces(len(labels), (labels.shape[1] + 4 * basis.squares.shape[1]) * (classes - 1), 32)
-    ]
+    coefficients = []
+    for piece in pieces(len(labels), (labels.shape[1] + 4 * basis.squares.shape[1]) * (classes - 1), 32):
+        weights = row_weights(model.class_weight, labels[piece], request)
+        coefficients.append(_coefficients(basis.part(piece), labels[piece], weights, classes, strength))
     return basis.predicted(np.concatenate(coefficients))
 
 

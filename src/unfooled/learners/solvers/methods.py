@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from unfooled.learners.design import Design
+from unfooled.learners.folds import FoldFeatures
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import EXACT
 from unfooled.learners.solvers.masked import Masked
@@ -17,6 +18,7 @@ from unfooled.learners.solvers.stacks import Basis, Stack, shared_basis
 from unfooled.stats.outputs import Floats, Outputs
 
 Coordinates = Basis | Masked
+Decide = Callable[[Coordinates, NDArray, Request], Floats]
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,11 @@ class Method:
     """Decision values (B, W, m) from training labels (B, n), NaN for a vector that it declines."""
 
     name: str
-    on_design: Callable[[Design, NDArray, Request], Floats]
+    on_features: Callable[[FoldFeatures, NDArray, Request], Floats]
     on_stack: Callable[[Stack, NDArray, Request], Floats]
     has_probabilities: bool = False
     tolerance: float = EXACT
-    on_basis: Callable[[Coordinates, NDArray, Request], Floats] | None = None
+    on_basis: Decide | None = None
     penalty: float = 0
 
     def outputs(self, decisions: Floats, request: Request) -> Outputs:
@@ -44,23 +46,15 @@ class Method:
         return request.outputs(decisions.argmax(axis=1), scores, probabilities)
 
 
-def rotation_free(
-    name: str,
-    decide: Callable[[Coordinates, NDArray, Request], Floats],
-    *,
-    penalty: float = 0,
-    has_probabilities: bool = False,
-    tolerance: float = EXACT,
-) -> Method:
+def rotation_free(name: str, decide: Decide, *, penalty: float = 0, **traits: Any) -> Method:
     """A method whose answers do not change when the columns are rotated, so it works in a `Basis`."""
     return Method(
         name,
-        lambda design, labels, request: decide(design.shared(shared_basis), labels, request),
-        lambda stack, labels, request: decide(stack.basis(penalty), labels, request),
-        has_probabilities,
-        tolerance,
-        decide,
-        penalty,
+        on_features=lambda features, labels, request: decide(features.shared(shared_basis), labels, request),
+        on_stack=lambda stack, labels, request: decide(stack.basis(penalty), labels, request),
+        on_basis=decide,
+        penalty=penalty,
+        **traits,
     )
 
 

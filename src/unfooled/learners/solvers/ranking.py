@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer
 
-from unfooled.learners.design import Unsuited
+from unfooled.learners.folds import Unsuited
 from unfooled.stats.metrics import METRICS, Metric
 from unfooled.stats.outputs import Floats, Ints, Outputs
 from unfooled.stats.sample import Sample
 
-Trial = tuple[NDArray, list[Outputs]]
+InnerOutputs = tuple[NDArray, list[Outputs]]
 """One inner fold: its test labels (B, m), and each grid point's outputs."""
 
 
@@ -50,29 +50,24 @@ def check_suits(metric: Metric, classes: np.ndarray | None) -> None:
         raise Unsuited
 
 
-def winners(metric: Metric, trials: Sequence[Trial], classes: int) -> Ints:
+def winners(metric: Metric, inner: Sequence[InnerOutputs], classes: int) -> Ints:
     """For each label vector, the first point with the best mean score, or -1 if any score is undefined."""
-    table = np.stack(
-        [
-            np.stack(
-                [metric(Sample(y, block, np.zeros(y.shape[1], np.intp), classes)) for block in blocks], axis=1
-            )
-            for y, blocks in trials
-        ],
-        axis=2,
-    )
-    sound = np.isfinite(table).all(axis=(1, 2))
-    for y, blocks in trials:
-        for block in blocks:
+    vectors, points = len(inner[0][0]), len(inner[0][1])
+    table = np.empty((vectors, points, len(inner)))
+    sound = np.ones(vectors, dtype=bool)
+    for fold, (y, blocks) in enumerate(inner):
+        for point, block in enumerate(blocks):
+            table[:, point, fold] = metric(Sample(y, block, np.zeros(y.shape[1], np.intp), classes))
             sound &= ~np.isnan(block.scores[:, 0, 0])
         for code in range(classes):
             sound &= (y == code).any(axis=1)
+    sound &= np.isfinite(table).all(axis=(1, 2))
     means = table.mean(axis=2)
     if metric.name != "accuracy":  # a count over a count is the same to the last bit
         leading = np.isclose(means, means.max(axis=1, keepdims=True), rtol=1e-12, atol=1e-14)
         leading &= (sound & (leading.sum(axis=1) > 1))[:, None]
         scorer, replay = get_scorer(metric.name), _Replay(classes)
         for vector, point in np.argwhere(leading):
-            scores = [scorer(replay, blocks[point].vector(vector), y[vector]) for y, blocks in trials]
+            scores = [scorer(replay, blocks[point].vector(vector), y[vector]) for y, blocks in inner]
             means[vector, point] = np.mean(scores)
     return np.where(sound, means.argmax(axis=1), -1)

@@ -33,14 +33,14 @@ def _ridge(model: Any, basis: Coordinates, labels: NDArray, request: Request) ->
     weights = row_weights(getattr(model, "class_weight", None), labels, request)
     coefficients = []
     for piece in pieces(len(labels), labels.shape[1], 16):
-        part, weight = basis.part(piece), None if weights is None else weights[piece]
+        part = basis.part(piece)
+        weight = None if weights is None else weights[piece]
         if isinstance(part, Masked):
             placed, weight = part.placed(labels[piece], weight)
             coefficients.append(_masked(part, _targets(placed, request), weight[:, None], model.alpha))
         elif weight is None:
-            coefficients.append(
-                part.sums(_targets(labels[piece], request)) / (part.squares + penalty)[:, None]
-            )
+            sums = part.sums(_targets(labels[piece], request))
+            coefficients.append(sums / (part.squares + penalty)[:, None])
         else:
             coefficients.append(_weighted(part, _targets(labels[piece], request), weight, penalty))
     return basis.predicted(np.concatenate(coefficients))
@@ -53,9 +53,8 @@ def _masked(basis: Masked, targets: Floats, weights: Floats, alpha: float) -> Fl
 
     def apply(point: Floats) -> Floats:
         coefficients = scales * point
-        return scales * (
-            basis.sums(weights * basis.values(coefficients)) + alpha * basis.penalised(coefficients)
-        )
+        loss = basis.sums(weights * basis.values(coefficients))
+        return scales * (loss + alpha * basis.penalised(coefficients))
 
     return scales * conjugate_gradients(apply, scales * basis.sums(weights * targets))
 

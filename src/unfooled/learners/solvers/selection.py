@@ -1,14 +1,14 @@
 """Univariate selection by F score, which ranks columns as their squared correlation with the labels does."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest, SelectPercentile, f_classif, f_regression
 
-from unfooled.learners.design import Design, Pair, Unsuited, dense
+from unfooled.learners.folds import FoldFeatures, Pair, Unsuited, dense
 from unfooled.learners.refits import Request, fit
 from unfooled.learners.solvers.contract import class_counts, indicators, pieces
 from unfooled.learners.solvers.stacks import Stack, times
@@ -19,12 +19,6 @@ _TIED = 1e-8
 """Between scores this close, rounding decides, so scikit-learn's own selector is asked."""
 
 
-class Columns(NamedTuple):
-    stack: Stack
-    reliable: bool
-    """False when a column lies so far from 0, for its spread, that rounding sways scikit-learn's F score."""
-
-
 def understood(step: Any, *, classification: bool) -> bool:
     return (
         type(step) in {SelectKBest, SelectPercentile}
@@ -33,13 +27,14 @@ def understood(step: Any, *, classification: bool) -> bool:
     )
 
 
-def _columns(pair: Pair) -> Columns:
+def _columns(pair: Pair) -> tuple[Stack, bool]:
+    """The columns, and whether all lie near enough to 0 that rounding cannot sway their F scores."""
     train = dense(pair).train
     stack = Stack.of(pair)
     squares = stack.squares[0]
     sums_exactly = np.frexp(train[0])[0] * 2**10 % 1 == 0
     reliable = np.where(squares > 0, len(train) * train.mean(axis=0) ** 2 < 1e5 * squares, sums_exactly)
-    return Columns(stack, bool(reliable.all()))
+    return stack, bool(reliable.all())
 
 
 def _kept(pair: Pair, selector: Any) -> int:
@@ -77,11 +72,11 @@ def _best(explained: Floats, count: int) -> tuple[Ints, Bools]:
 
 
 def selected(
-    selector: Any, design: Design, labels: NDArray, request: Request
+    selector: Any, features: FoldFeatures, labels: NDArray, request: Request
 ) -> Iterator[tuple[slice, Stack, Bools]]:
     """For runs of label vectors: each one's chosen columns, and whether those are all that it chose."""
-    stack, reliable = design.shared(_columns)
-    count = design.shared(_kept, selector)
+    stack, reliable = features.shared(_columns)
+    count = features.shared(_kept, selector)
     if not count:
         raise Unsuited
     chosen = np.empty((len(labels), count), dtype=np.intp)
@@ -90,9 +85,8 @@ def selected(
         chosen[run], clear[run] = _best(_explained(stack, labels[run], request), count)
     sound = np.ones(len(labels), dtype=bool)
     for index in np.flatnonzero(~clear | (not reliable)):
-        support = fit(selector, design.features().train, labels[index], request.classes).get_support(
-            indices=True
-        )
+        fitted = fit(selector, features.kept().train, labels[index], request.classes)
+        support = fitted.get_support(indices=True)
         if len(support) == count:
             chosen[index] = support
         else:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.learners.design import Pair, dense
+from unfooled.learners.folds import Pair, dense
 from unfooled.stats.outputs import Bools, Floats
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -115,8 +115,8 @@ class Stack:
         squares, axes = np.linalg.eigh(self.train.mT @ self.train if wide else self.train @ self.train.mT)
         rank = np.minimum(np.count_nonzero(self.squares, axis=1), rows - 1)
         clear = squares > _WELL_CONDITIONED * squares[:, -1:]
-        murky = clear.sum(axis=1) < rank
-        kept = clear if wide else clear | murky[:, None]
+        faint = clear.sum(axis=1) < rank
+        kept = clear if wide else clear | faint[:, None]
         axes = axes.mT * kept[..., None]
         if wide:
             lengths = np.sqrt(np.where(kept, squares, 1))[..., None]
@@ -125,18 +125,18 @@ class Stack:
         else:
             np.matmul(axes, self.train, out=train[:, 1:])
             np.matmul(axes, self.test, out=test[:, 1:])
-        return Basis(train, test, np.column_stack([np.full(count, float(rows)), abs(squares) * kept])), murky
+        return Basis(train, test, np.column_stack([np.full(count, float(rows)), abs(squares) * kept])), faint
 
     def basis(self, penalty: float = 0) -> Basis:
         """Fit for a ridge penalty of at least `penalty`, which drowns the rounding in faint directions."""
-        basis, murky = self._by_gram
+        basis, faint = self._by_gram
         _, columns, rows = self.train.shape
         if columns <= rows:
-            murky = murky & (penalty <= _WELL_CONDITIONED * basis.squares[:, -1])
-        if not murky.any():
+            faint = faint & (penalty <= _WELL_CONDITIONED * basis.squares[:, -1])
+        if not faint.any():
             return basis
         train, test, squares = (array.copy() for array in basis)
-        for index in np.flatnonzero(murky):
+        for index in np.flatnonzero(faint):
             left, lengths, right = np.linalg.svd(self.train[index], full_matrices=False)
             lengths *= lengths > max(columns, rows) * EPSILON * lengths[0]
             train[index, 1:] = lengths[:, None] * right

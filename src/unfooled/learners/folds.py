@@ -1,7 +1,7 @@
 """A fold's features, and whatever is worked out from them without the labels."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +18,8 @@ KEPT_BYTES = 800 * 2**20
 
 
 class Pair(NamedTuple):
+    """The features of a fold's training rows and of its test rows."""
+
     train: Any
     test: Any
 
@@ -40,17 +42,17 @@ def _bytes(value: Any) -> int:
     return getattr(value, "nbytes", 0)
 
 
-class Store:
+class Cache:
     """Results kept between blocks, first come first kept, since every block asks in the same order."""
 
     def __init__(self, room: int) -> None:
         self.room = room
-        self.kept: dict[Hashable, Any] = {}
+        self.results: dict[Hashable, Any] = {}
 
     def offer(self, key: Hashable, value: Any) -> None:
         size = _bytes(value)
         if size <= self.room:
-            self.kept[key] = value
+            self.results[key] = value
             self.room -= size
 
 
@@ -59,67 +61,81 @@ def _random_state() -> bytes:
     return key.tobytes() + position.to_bytes(2)
 
 
-def _transformed(steps: Sequence[Any], pair: Pair) -> Pair:
-    before = _random_state()
+def transformed(steps: Sequence[Any], pair: Pair) -> Pair:
+    """The features after label-free `steps`, which are fitted to the training rows and may work in place."""
     train, test = pair
     for step in map(clone, steps):
         train = step.fit_transform(train)
         test = step.transform(test)
-    if _random_state() != before:
-        raise Unseeded
     return Pair(train, test)
 
 
-class Design:
-    """Training and test features, made only if something asks for them. It lives for one block."""
+def _reproducibly_transformed(steps: Sequence[Any], pair: Pair) -> Pair:
+    before = _random_state()
+    result = transformed(steps, pair)
+    if _random_state() != before:
+        raise Unseeded
+    return result
 
-    def __init__(self, make: Callable[[], Pair], store: Store, key: tuple = ()) -> None:
+
+class FoldFeatures:
+    """One fold's features, made only if something asks for them.
+
+    The object lives for one block of label vectors. What `shared` works out goes into the cache, under
+    `key`, and serves the later blocks.
+    """
+
+    def __init__(self, make: Callable[[], Pair], cache: Cache, key: tuple = ()) -> None:
         self._make = make
-        self._store = store
+        self._cache = cache
         self._key = key
         self._results: dict[Hashable, Any] = {}
-        self._next: Design | None = None
-        self.pair = cache(make)
+        self._next: FoldFeatures | None = None
+
+    @cached_property
+    def pair(self) -> Pair:
+        return self._make()
 
     @classmethod
-    def of(cls, X: Any, fold: Fold, store: Store, key: tuple = ()) -> "Design":
-        return cls(lambda: Pair(rows_of(X, fold[0]), rows_of(X, fold[1])), store, key)
+    def of(cls, X: Any, fold: Fold, cache: Cache, key: tuple = ()) -> "FoldFeatures":
+        return cls(lambda: Pair(rows_of(X, fold[0]), rows_of(X, fold[1])), cache, key)
 
     def shared(self, compute: Callable[..., T], *settings: Hashable) -> T:
         """`compute(pair, *settings)`, worked out once for all blocks and grid points."""
         key = (*self._key, compute, *settings)
-        if key in self._store.kept:
-            result = self._store.kept[key]
+        if key in self._cache.results:
+            result = self._cache.results[key]
         elif key in self._results:
             result = self._results[key]
         else:
             try:
-                result = compute(self.pair(), *settings)
+                result = compute(self.pair, *settings)
             except (Unsuited, Unseeded) as refusal:
                 result = type(refusal)
             self._results[key] = result
-            self._store.offer(key, result)
+            self._cache.offer(key, result)
         if result is Unsuited or result is Unseeded:
             raise result
         return result
 
-    def features(self) -> Pair:
+    def kept(self) -> Pair:
         """The features themselves, kept between blocks. Nothing may alter them."""
         return self.shared(Pair._make)
 
-    def after(self, steps: Sequence[Any], name: str) -> "Design":
+    def after(self, steps: Sequence[Any], name: str) -> "FoldFeatures":
         """The features that come out of label-free `steps`, which `name` tells from any others."""
         if not steps:
             return self
         if self._next is None or self._next._key[-1] != name:
             make = self._make  # fresh rows, since a step may work in place
-            self._next = Design(lambda: _transformed(steps, make()), self._store, (*self._key, name))
+            key = (*self._key, name)
+            self._next = FoldFeatures(lambda: _reproducibly_transformed(steps, make()), self._cache, key)
         return self._next
 
-    def inner(self, fold: Fold, name: Hashable | None) -> "Design":
+    def inner(self, fold: Fold, name: Hashable | None) -> "FoldFeatures":
         """A split of the training rows. Without a name it does not recur, and nothing of it is kept."""
-        train = self.features().train
-        return Design.of(train, fold, Store(0) if name is None else self._store, (*self._key, name))
+        train = self.kept().train
+        return FoldFeatures.of(train, fold, Cache(0) if name is None else self._cache, (*self._key, name))
 
 
 def dense(pair: Pair) -> Pair:
