@@ -53,6 +53,14 @@ def test_names_stay_text_in_figures_with_no_warning():
     assert {"Class $", "Class <b>", "Class ü日本"} <= set(labels(figures / "calibration.svg"))
 
 
+def test_a_name_with_a_leading_underscore_stays_in_the_legend():
+    audit = audit_of("abstain")
+    best = audit.candidates[0]
+    plan = audit.plan | {"candidates": {"_mine": {"model": "ridge"}}}
+    folder = written(changed(audit, plan=plan, candidates=[changed(best, name="_mine")]))
+    assert "_mine" in [label.strip() for label in labels(folder / "figures" / "sensitivity.svg")]
+
+
 def test_a_name_cannot_choose_a_figures_path():
     audit = audit_of("pass")
     folder = written(changed(audit, recovery=[changed(audit.recovery[0], name="../../Ü $x")]))

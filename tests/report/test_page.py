@@ -1,9 +1,11 @@
+import re
 from typing import get_args
 
 import pytest
 from report.audits import MAKERS, audit_of
 from report.extremes import changed
 from report.written import part, report_of, words, written
+from studies import ROOT
 
 from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import Gate
@@ -117,6 +119,12 @@ def test_secondary_results_are_labelled_exploratory():
 def test_a_part_with_nothing_to_show_is_left_out():
     assert not any(part(report_of("pass"), name) for name in ("contract", "candidates", "power", "leakage"))
     assert "drift pass" in words(report_of("pass"), "recovery")
+
+
+def test_the_report_never_asks_for_the_kind_of_claim():
+    files = [path for path in (ROOT / "src/unfooled/report").rglob("*") if path.suffix in (".py", ".html")]
+    asks = re.compile(r"plan\.(data|table|runs|recovery)\b")
+    assert files and [path.name for path in files if asks.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_the_largest_audit_fits_and_says_what_was_cut():

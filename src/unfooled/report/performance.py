@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from unfooled.plan.model import BASELINE
 from unfooled.records.audit import Confirmation
 from unfooled.records.candidates import CandidateRecord
 from unfooled.report.view import View
@@ -39,7 +40,8 @@ def _confirmed(look: Confirmation, view: View) -> Iterator[Row]:
         "row": "summary",
         "current": look.current and not view.blocked,
     }
-    name = view.plan.runs.baseline if view.plan.runs else "baseline"
+    # A look at other rows may have been made for another kind of claim.
+    name = view.description.baseline_name() if look == view.audit.confirmation else BASELINE
     baseline = {"candidate": name, "outcome": "baseline", "score": look.baseline_score}
     yield own
     yield own | dict.fromkeys(("gain", "lower", "upper")) | baseline
@@ -48,6 +50,7 @@ def _confirmed(look: Confirmation, view: View) -> Iterator[Row]:
 def performance_rows(view: View) -> Iterator[list[Any]]:
     """A header; each pipeline with its replicates and secondary metrics; then two rows for each look."""
     yield list(COLUMNS)
-    parts = [_explored(each, view) for each in view.pipelines]
-    for part in [*parts, *(_confirmed(look, view) for look in view.audit.looks)]:
-        yield from ([row.get(column) for column in COLUMNS] for row in part)
+    rows = [row for candidate in view.pipelines for row in _explored(candidate, view)]
+    rows += [row for look in view.audit.looks for row in _confirmed(look, view)]
+    for row in rows:
+        yield [row.get(column) for column in COLUMNS]

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from unfooled.claims.describe import level
+from unfooled.claims.description import Description, descriptions, findings
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Audit, Confirmation
 from unfooled.records.base import Check
 from unfooled.records.candidates import CandidateRecord
-from unfooled.report.text import level
 
 VOID = ("blocked", "failed")
 OUTCOMES = ("nominated", "retained", "discarded", *VOID, "baseline")
@@ -16,11 +17,18 @@ ILLUSTRATIVE_ODDS = 0.25
 
 @dataclass(frozen=True)
 class View:
+    """What every section reads."""
+
     audit: Audit
 
     @cached_property
     def plan(self) -> Plan:
         return Plan.model_validate(self.audit.plan)
+
+    @cached_property
+    def description(self) -> Description:
+        """The words of the claim that gets the verdict."""
+        return descriptions(self.plan)[0]
 
     @property
     def blocked(self) -> bool:
@@ -76,7 +84,7 @@ class View:
         return ILLUSTRATIVE_ODDS if self.plan.decision.odds is None else self.plan.decision.odds
 
     def findings(self, *ids: str) -> list[Check]:
-        return [check for check in self.audit.checks if check.id in ids]
+        return findings(self.audit, *ids)
 
     def spread(self, candidate: CandidateRecord) -> tuple[float, float] | None:
         """The two ends of the spread that the plan declared, where it was measured."""

@@ -3,8 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from unfooled.report.figures.chart import GUIDE, Axis, Chart, Picture, dots, span
-from unfooled.report.text import code, number
+from unfooled.claims.describe import code, number
+from unfooled.report.chart import (
+    BLUE,
+    GUIDE,
+    Picture,
+    chart,
+    picture,
+)
 from unfooled.report.view import View
 
 MOST = 24
@@ -19,15 +25,10 @@ def draw(view: View) -> Iterator[Picture]:
     for place in sorted(kept):
         recovery, found = every[place]
         ends = min(found.truth), max(found.truth)
-        chart = Chart(
-            Axis(f"True {found.name}", span(ends)),
-            Axis("Estimate", span([*ends, *found.estimates])),
-            width=210,
-            height=140,
-        )
-        chart.line(found.truth, found.estimates, **dots(markersize=3.5, alpha=0.6, markeredgewidth=0))
-        chart.line(ends, ends, "Perfect recovery", **GUIDE, zorder=3)
+        axes = chart(f"True {found.name}", "Estimate", width=210, height=140)
+        axes.plot(found.truth, found.estimates, "o", color=BLUE, markersize=3.5, alpha=0.6, markeredgewidth=0)
+        axes.plot(ends, ends, label="Perfect recovery", **GUIDE)
         words = re.findall("[a-z0-9]+", f"{recovery.name[:30]} {found.name[:30]}".lower())
         alt = f"Scatter plot with slope {number(found.slope)} and correlation {number(found.correlation)}."
         title = f"{code(found.name)} in {code(recovery.name)}: {found.status}"
-        yield chart.picture("-".join(["recovery", str(place + 1), *words]), title, "", alt)
+        yield picture(axes, "-".join(["recovery", str(place + 1), *words]), title, "", alt)

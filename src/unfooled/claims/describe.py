@@ -1,13 +1,10 @@
-"""Numbers and names in words. Whatever a user wrote stays text."""
+"""Describing a number or a name in words. Whatever a user wrote stays text."""
 
 import re
 from collections.abc import Sequence
 
-from markupsafe import Markup, escape
-
 ABSENT = "\N{EN DASH}"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_CODE = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -43,7 +40,9 @@ def level(alpha: float) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+    if count != 1:
+        noun = plural or f"{noun}s"
+    return f"{count:,} {noun}"
 
 
 def series(items: Sequence[str], most: int = 6) -> str:
@@ -82,8 +81,3 @@ def code(name: object) -> str:
 
 def names(items: Sequence[object], most: int = 6) -> str:
     return series([code(item) for item in items], most)
-
-
-def prose(text: str) -> Markup:
-    """Escaped HTML, with what stood between backticks as code."""
-    return Markup(_CODE.sub(lambda span: f"<code>{span[2].strip()}</code>", str(escape(text))))
