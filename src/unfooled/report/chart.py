@@ -12,6 +12,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from unfooled.claims.describe import one_line
@@ -105,6 +106,12 @@ def key(name: str) -> str:
     return f" {label}" if label.startswith("_") else label
 
 
+def _multiplier_room(axis: Axis) -> float:
+    """Very large or small ticks share a multiplier such as 1e7, which takes a line of its own."""
+    axis.get_ticklabels()  # matplotlib settles the multiplier as it words the ticks
+    return 11 if axis.get_major_formatter().get_offset() else 0
+
+
 def picture(axes: Axes, name: str, title: str, caption: str, alt: str) -> Picture:
     """Make room around the plot for its labels, and above it for the legend."""
     figure = axes.figure
@@ -112,8 +119,9 @@ def picture(axes: Axes, name: str, title: str, caption: str, alt: str) -> Pictur
     width, height = figure.get_size_inches() * POINTS
     left = 10 + 1.1 * max(_length(tick.get_text()) for tick in axes.get_yticklabels())
     left += 16 if axes.get_ylabel() else 0
-    right, bottom = 14, 34
-    top = 16 if axes.yaxis.get_major_formatter().get_offset() else 6
+    right = 14
+    bottom = 34 + _multiplier_room(axes.xaxis)
+    top = 6 + _multiplier_room(axes.yaxis)
     if labels := axes.get_legend_handles_labels()[1]:
         widest_first = sorted((34 + _length(label) for label in labels), reverse=True)
         columns = max(1, sum(taken <= width for taken in accumulate(widest_first)))

@@ -41,12 +41,12 @@ def draw(view: View) -> Iterator[Picture]:
         axes.set_ylim(UNIT)
         if varied == "prior_odds":
             axes.set_xscale("log")
-            axes.locator_params("x", numticks=5)
+            axes.locator_params("x", numticks=4)
             axes.minorticks_off()
             axes.xaxis.set_major_formatter("{x:g}")
         axes.plot(values, ppv(**study | {varied: values}), color=BLUE)
         fill = INK if declared else "white"
-        axes.plot(marked[varied], value, "D", label=label, color=INK, markersize=6, markerfacecolor=fill)
+        axes.plot(marked[varied], value, "D", label=label, color=INK, markerfacecolor=fill, clip_on=False)
         trend = "falls" if varied == "alpha" else "rises"
         alt = f"Line chart. PPV {trend} with {words}. {label}: {percent(value)}."
         yield picture(axes, f"ppv-{words.replace(' ', '-')}", f"PPV against {words}", "", alt)
