@@ -7,7 +7,7 @@ import pytest
 from pydantic import BaseModel
 from studies import BIN, ROOT, Folder
 
-from unfooled.plan import analyses, decision, model, runs, table
+from unfooled.plan import candidates, decision, model, runs, table
 
 PAGES = [
     ROOT / "README.md",
@@ -39,7 +39,7 @@ def test_every_key_of_the_plan_is_in_its_reference():
     reference = (ROOT / "config" / "README.md").read_text()
     sections = [
         v
-        for m in (analyses, decision, model, runs, table)
+        for m in (candidates, decision, model, runs, table)
         for v in vars(m).values()
         if isinstance(v, type) and issubclass(v, BaseModel)
     ]

@@ -131,7 +131,7 @@ def without_data(declared: Iterable[Path], *, copies: bool = False) -> Iterator[
         for folder in [study, *(path for path in study.iterdir() if path.is_dir())]:
             (likeness / folder.relative_to(study)).mkdir(parents=True, exist_ok=True)
         try:
-            with chdir(likeness), afresh(filter(is_code, [*places, *places.values()])):
+            with chdir(likeness), afresh(filter(is_code, [*given, *places.values()])):
                 yield root
         finally:
             sys.path[:] = search_path
