@@ -13,6 +13,7 @@ LAYERS = [
     {"plan", "ledger", "stats", "spreadsheet"},
     {"usercode", "learners"},
     {"targets", "features"},
+    {"design", "metrics"},
     {"data"},
     {"seal", "candidates"},
     {"checks"},

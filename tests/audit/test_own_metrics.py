@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from inprocess import Quick, candidate
+from made_targets import target_of
 from scipy import stats
 from sklearn import metrics as oracle
 from studies import signal_table, small_plan
 
 from unfooled.candidates.constant import constant_outputs
 from unfooled.candidates.contract import Problem
-from unfooled.candidates.scorers import find_metric
+from unfooled.design import Design
 from unfooled.errors import UserError
-from unfooled.stats.design import Design
+from unfooled.metrics import find_metric
 from unfooled.stats.metrics import METRICS
 from unfooled.stats.outputs import Outputs
 from unfooled.stats.sample import Sample
@@ -47,7 +48,7 @@ def own(tmp_path):
 
     def find(name, classes=None, positive=None, **options):
         return find_metric(
-            name.replace("own:", f"{tmp_path}/own.py:"), "metric", classes, positive, **options
+            name.replace("own:", f"{tmp_path}/own.py:"), "metric", target_of(classes, positive), **options
         )
 
     return find
@@ -140,11 +141,11 @@ def test_a_rank_correlation_ignores_each_cells_level_and_gives_a_constant_chance
     within = np.mean([stats.spearmanr(y[cell == at], guesses[0, cell == at]).statistic for at in range(3)])
     assert own("own:spearman")(sample) == pytest.approx([within, 0])
     assert own("own:concordance")(sample)[1] == pytest.approx(0.5)
-    assert own("own:near").rests_on is None
+    assert own("own:near").averages_over is None
 
 
 def constant_score(metric, y, classes=None):
-    problem = Problem(None, Design.of(y, 0 if classes is None else len(classes)), classes, metric)
+    problem = Problem(None, Design.of(y, target_of(classes)), metric)
     rows, labels = np.arange(len(y)), problem.design.y[None]
     return metric(problem.sample(labels, constant_outputs(problem, labels, rows, rows), rows * 0))[0]
 

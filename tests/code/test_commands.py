@@ -21,7 +21,7 @@ from unfooled.errors import AnalysisError, UserError
 def outputs(command):
     """For one fold of three rows, with `yes` as the positive class."""
     X, y = pd.DataFrame({"x": np.arange(6.0)}), np.array(["no", "yes"] * 3)
-    problem = make_problem(X, y, True, "roc_auc", None, {}, 2)
+    problem = make_problem(X, y, "classification", "roc_auc", None, {}, 2)
     setup = Setup(problem, problem.folding(2, 0), 7, only=0)
     return Command(command).bind(setup).predict(problem.design.y[None])
 

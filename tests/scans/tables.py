@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import yaml
+from made_targets import target_of
 
 from unfooled.checks.scans import Scanned, run_scans
 from unfooled.data.order import order_blocks
@@ -21,7 +22,7 @@ def typed(frame):
     return frame.astype(kinds).rename(columns=str)
 
 
-def _units(frame, features, y, classification, data):
+def _units(frame, features, y, kind_of_y, data):
     if data.group:
         names = frame[data.group.column]
         names = names.str.extract(data.group.pattern)[0] if data.group.pattern else names
@@ -30,7 +31,7 @@ def _units(frame, features, y, classification, data):
         place = frame[data.time].rank(method="first").to_numpy() - 1 if data.time else np.arange(len(y))
         return (place * 8 // len(y)).astype(np.intp), "time block"
     site = pd.factorize(frame[data.site])[0] if data.site else None
-    if (codes := order_blocks(features, y, classification, site)) is not None:
+    if (codes := order_blocks(features, y, kind_of_y, site)) is not None:
         return codes, "block of rows"
     if (codes := copy_codes(features)) is not None:
         return codes, "distinct row"
@@ -48,14 +49,13 @@ def scanned(frame, target="y", seed=0, **plan):
     rest = frame.drop(columns=[name for name in declared if name is not None])
     aside = [name for name in rest if name == data.id or any(rule.matches(name) for rule in data.exclude)]
     features = rest.drop(columns=aside)
-    unit, kind = _units(frame, features, y, classification, data)
+    kind_of_y = target_of(list(classes) or None)
+    unit, kind = _units(frame, features, y, kind_of_y, data)
     count = unit.max() + 1
     order = np.arange(count) if kind == "time block" else np.random.default_rng(seed).permutation(count)
     rows = np.isin(unit, order[: round(0.75 * count)])
     site = pd.factorize(frame[data.site])[0][rows] if data.site else None
-    return Scanned(
-        features[rows], rest[aside][rows], y[rows], list(map(str, classes)), unit[rows], kind, site, data
-    )
+    return Scanned(features[rows], rest[aside][rows], y[rows], kind_of_y, unit[rows], kind, site, data)
 
 
 def failures(frame, target="y", seed=0, acknowledge=None, **plan):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_targets import target_of
 from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
@@ -63,7 +64,7 @@ def test_clustering_is_one_way_anova():
 
 def test_a_rare_class_that_misses_every_repeat_is_no_clustering():
     codes = np.r_[np.arange(180), np.arange(20)]
-    label = association.label_scores(np.isin(np.arange(200), [50, 60, 70]), True)
+    label = target_of(2).label_scores(np.isin(np.arange(200), [50, 60, 70]))
     assert association.clustering(label, codes).p_value == 1
 
 

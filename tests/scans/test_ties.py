@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from made_targets import target_of
 from scans import worlds
 from scans.tables import typed
 from sklearn import datasets
@@ -15,7 +16,9 @@ def rng():
 
 
 def blocks(frame, classification=True):
-    return order_blocks(typed(frame.drop(columns="y")), frame["y"].to_numpy(), classification)
+    return order_blocks(
+        typed(frame.drop(columns="y")), frame["y"].to_numpy(), target_of(2 if classification else 0)
+    )
 
 
 @pytest.mark.parametrize("name", [None, np.arange(130), [f"s{at}" for at in range(130)]])

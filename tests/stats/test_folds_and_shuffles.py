@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from made_targets import target_of
 from scipy import stats
 
+from unfooled.design import Design
+from unfooled.design.folds import Folding, checked_folds, make_folds, random_holdout
+from unfooled.design.shuffles import Shuffler, shuffle_p_value
 from unfooled.errors import UserError
-from unfooled.stats.design import Design
-from unfooled.stats.folds import Folding, checked_folds, make_folds
-from unfooled.stats.holdout import exploration_blocks, latest_window, random_holdout
-from unfooled.stats.leak import above_zero, leak_statistic
+from unfooled.stats.holdout import exploration_blocks, latest_window
+from unfooled.stats.leak import above_zero
 from unfooled.stats.outputs import Outputs
 from unfooled.stats.sample import Sample
-from unfooled.stats.shuffles import Shuffler, shuffle_p_value
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -26,15 +27,15 @@ def designs(draw):
     owner = unit if draw(st.booleans()) else np.arange(len(unit))
     y = (rng.integers(classes, size=len(unit)) if classes else rng.standard_normal(len(unit)))[owner]
     site = rng.integers(draw(st.integers(1, 3)), size=len(unit))[unit if draw(st.booleans()) else owner]
-    design = Design.of(y, classes, unit=unit, site=site)
-    assume(not classes or design.class_units().min() >= 5)
+    design = Design.of(y, target_of(classes), unit=unit, site=site)
+    assume(not classes or design.size.per_class.min() >= 5)
     return design
 
 
 @seeded
 @given(designs(), st.integers(2, 6))
 def test_folds_and_inner_folds_never_split_a_unit(design, count):
-    folding = make_folds(design, count, 0, "abc")
+    folding = make_folds(design, count, 0)
     assert sorted(folding.tested) == list(range(len(design.y)))
     for (train, test), inner in zip(folding.folds, folding.inner, strict=True):
         assert not set(design.unit[train]) & set(design.unit[test])
@@ -47,7 +48,7 @@ def test_folds_and_inner_folds_never_split_a_unit(design, count):
 @seeded
 @given(designs())
 def test_a_shuffle_depends_on_its_number_alone(design):
-    shuffler = Shuffler(make_folds(design, 3, 0, "abc"), 7)
+    shuffler = Shuffler(make_folds(design, 3, 0), 7)
     whole = shuffler.labels(0, 12)
     assert np.array_equal(whole[0], design.y)
     assert np.array_equal(
@@ -58,7 +59,7 @@ def test_a_shuffle_depends_on_its_number_alone(design):
 @seeded
 @given(designs())
 def test_shuffles_keep_the_structure(design):
-    folding = make_folds(design, 3, 0, "abc")
+    folding = make_folds(design, 3, 0)
     pure = all(np.ptp(design.y[design.unit == unit]) == 0 for unit in range(design.units))
     for labels in Shuffler(folding, 1).labels(1, 5):
         for _, test in folding.folds:
@@ -75,7 +76,7 @@ def test_shuffles_keep_the_structure(design):
 
 
 def test_every_arrangement_is_equally_likely():
-    shuffled = Shuffler(Folding(Design.of(np.arange(4.0), 0), []), 0).labels(1, 12_000)
+    shuffled = Shuffler(Folding(Design.of(np.arange(4.0), target_of(0)), []), 0).labels(1, 12_000)
     counts = Counter(map(tuple, shuffled))
     assert len(counts) == 24
     assert stats.chisquare(list(counts.values())).pvalue > 0.001
@@ -83,14 +84,14 @@ def test_every_arrangement_is_equally_likely():
 
 def test_one_label_a_subject_swaps_whole_subjects():
     subject = np.repeat(np.arange(20), np.arange(20) % 3 + 2)
-    shuffler = Shuffler(make_folds(Design.of(subject % 2, 2, unit=subject), 5, 0, "ab"), 0)
+    shuffler = Shuffler(make_folds(Design.of(subject % 2, target_of(2), unit=subject), 5, 0), 0)
     assert shuffler.enough
     assert len({tuple(row) for row in shuffler.labels(1, 50)}) > 45
 
 
 @pytest.mark.parametrize(("rows", "enough"), [(5, False), (6, True)])
 def test_twenty_arrangements_are_needed(rows, enough):
-    assert Shuffler(Folding(Design.of(np.arange(rows) % 2, 2), []), 0).enough == enough
+    assert Shuffler(Folding(Design.of(np.arange(rows) % 2, target_of(2)), []), 0).enough == enough
 
 
 def test_ties_in_the_last_bits_give_p_one_and_nan_gives_none():
@@ -104,8 +105,8 @@ def test_ties_in_the_last_bits_give_p_one_and_nan_gives_none():
 
 def test_forward_folds_train_on_the_past_only():
     moment = np.random.default_rng(0).permutation(np.arange(300) // 3)
-    design = Design.of(np.sin(moment), 0, unit=exploration_blocks(moment, 5), forward=True)
-    folding = make_folds(design, 5, 0, [])
+    design = Design.of(np.sin(moment), target_of(0), unit=exploration_blocks(moment, 5), forward=True)
+    folding = make_folds(design, 5, 0)
     assert len(folding.folds) == 5
     for train, test in [*folding.folds, *(fold for inner in folding.inner for fold in inner)]:
         assert moment[train].max() < moment[test].min()
@@ -116,13 +117,14 @@ def test_forward_folds_train_on_the_past_only():
 
 def test_unusable_folds_are_named_before_any_fit():
     y, rows = np.array([0] * 9 + [1]), np.arange(10)
+    named = target_of(["common", "rare"])
     with pytest.raises(UserError, match="class `rare` has only 1 independent unit"):
-        make_folds(Design.of(y, 2), 5, 0, ["common", "rare"])
+        make_folds(Design.of(y, named), 5, 0)
     with pytest.raises(UserError, match="Class `rare` is absent from the training rows of fold 1"):
-        checked_folds(Design.of(y, 2), [(rows[:5], rows[5:])], ["common", "rare"])
+        checked_folds(Design.of(y, named), [(rows[:5], rows[5:])])
     with pytest.raises(UserError, match="Fold 1 is empty"):
-        checked_folds(Design.of(y, 2), [(rows, rows[:0])], "ab")
-    assert len(make_folds(Design.of(rows * 1.0, 0, unit=rows // 4), 5, 0, []).folds) == 3
+        checked_folds(Design.of(y, target_of(2)), [(rows, rows[:0])])
+    assert len(make_folds(Design.of(rows * 1.0, target_of(0), unit=rows // 4), 5, 0).folds) == 3
 
 
 @pytest.mark.parametrize(
@@ -137,14 +139,14 @@ def test_unusable_folds_are_named_before_any_fit():
 )
 def test_the_holdout_is_stratified_and_raised_for_a_rare_class(sizes, fraction, sealed):
     y = np.repeat([0, 1], sizes)
-    assert np.bincount(y[random_holdout(Design.of(y, 2), fraction, 1)]).tolist() == sealed
+    assert np.bincount(y[random_holdout(Design.of(y, target_of(2)), fraction, 1)]).tolist() == sealed
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_the_leak_statistic_is_the_mean_of_scipys_spearman(classes):
     rng = np.random.default_rng(0)
-    design = Design.of(np.arange(60) % classes if classes else rng.standard_normal(60), classes)
-    folding = make_folds(design, 5, 0, "abc")
+    design = Design.of(np.arange(60) % classes if classes else rng.standard_normal(60), target_of(classes))
+    folding = make_folds(design, 5, 0)
     shuffler = Shuffler(folding, 0)
     y, cell = shuffler.labels(1, 3)[:, folding.tested], folding.cell[folding.tested]
     scores = rng.integers(6, size=(3, 60, 3 if classes == 3 else 1)).astype(float)
@@ -160,7 +162,7 @@ def test_the_leak_statistic_is_the_mean_of_scipys_spearman(classes):
         )
         for b in range(3)
     ]
-    assert leak_statistic(sample, folding, shuffler.exchanges, hard=False) == pytest.approx(expected)
+    assert shuffler.leak_statistic(sample, hard=False) == pytest.approx(expected)
 
 
 def test_the_leak_alarm_holds_its_level_on_skewed_noise():

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_targets import target_of
 from sklearn import metrics as oracle
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from unfooled.candidates.scorers import find_metric
 from unfooled.errors import UserError
 from unfooled.learners.engine import outputs_of
+from unfooled.metrics import find_metric
 from unfooled.stats.metrics import METRICS
 from unfooled.stats.outputs import Outputs
 from unfooled.stats.sample import Sample
@@ -31,7 +32,7 @@ def fitted_sample(classes, seed, rows=60):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("name", "classes"), CASES + OTHERS)
 def test_scores_and_resamples_are_scikit_learns(name, classes):
-    metric = find_metric(name, "metric", np.arange(classes) if classes else None, 1)
+    metric = find_metric(name, "metric", target_of(classes, 1))
     for seed in range(3):
         model, X, y, sample = fitted_sample(classes, seed)
         assert metric(sample)[0] == pytest.approx(oracle.get_scorer(name)(model, X, y))
@@ -76,4 +77,4 @@ def test_the_first_class_can_be_the_positive_one(name):
 )
 def test_an_unsuitable_metric_is_refused_with_a_remedy(name, classes, positive, message):
     with pytest.raises(UserError, match=message):
-        find_metric(name, "decision.metric", np.arange(classes) if classes else None, positive)
+        find_metric(name, "decision.metric", target_of(classes, positive))

@@ -13,35 +13,37 @@ from unfooled.candidates.model import Model, seeded
 from unfooled.candidates.planned import planned_candidate
 from unfooled.candidates.procedure import Procedure
 from unfooled.candidates.score import Score
-from unfooled.candidates.scorers import find_metric
 from unfooled.data.metric_names import known_sign
 from unfooled.errors import UserError, listing
+from unfooled.metrics import find_metric
 from unfooled.plan.candidates import CandidatePlan
 from unfooled.plan.decision import SIGNS, Direction
 from unfooled.stats.metrics import METRICS
+from unfooled.targets import kinds
 from unfooled.usercode import load
 
 
-def implied_task(analysis: Any, metric: str | None, task: str | None) -> bool | None:
-    """Whether it is a classification, if the arguments tell without the labels."""
-    if task not in (None, "classification", "regression"):
-        raise UserError(f"`task` is `{task}`; it must be `classification` or `regression`.")
+def implied_task(analysis: Any, metric: str | None, task: str | None) -> str | None:
+    """The task, if the arguments tell it without the labels."""
     if task is not None:
-        return task == "classification"
+        if task not in kinds():
+            raise UserError(f"`task` is `{task}`; it must be {' or '.join(f'`{name}`' for name in kinds())}.")
+        return task
     tagged = hasattr(analysis, "__sklearn_tags__") and not isinstance(analysis, type)
     if tagged and (is_classifier(analysis) or is_regressor(analysis)):
-        return bool(is_classifier(analysis))
-    return METRICS[metric].task != "regression" if metric in METRICS else None
+        return "classification" if is_classifier(analysis) else "regression"
+    suited = METRICS[metric].task if metric in METRICS else None
+    return next((name for name, kind in kinds().items() if suited in kind.metric_tasks), None)
 
 
 def make_analysis(
     analysis: Any, kind: str, problem: Problem, metric: str | None, direction: Direction | None
 ) -> tuple[Candidate, Problem]:
     """Code gets `X` as it was given. A model given by name gets it as a plan would read it."""
-    kinds = ("model", "procedure", "score")
-    if kind not in kinds:
-        raise UserError(f"`kind` is `{kind}`; the choices are {listing(kinds)}.")
-    frame, classification = isinstance(problem.X, pd.DataFrame), problem.classes is not None
+    choices = ("model", "procedure", "score")
+    if kind not in choices:
+        raise UserError(f"`kind` is `{kind}`; the choices are {listing(choices)}.")
+    frame = isinstance(problem.X, pd.DataFrame)
     if kind == "score" and (callable(analysis) or isinstance(analysis, str)):
         score = Score(
             load(analysis) if isinstance(analysis, str) else analysis, metric or problem.metric.name, frame
@@ -51,7 +53,7 @@ def make_analysis(
         entry = CandidatePlan.model_validate({kind: analysis, "frame": frame})
         if kind == "model":
             problem = replace(problem, X=read_features(problem.X))
-        return planned_candidate(entry, classification, problem.metric), problem
+        return planned_candidate(entry, problem.target, problem.metric), problem
     if kind == "model" and isinstance(analysis, type):
         return Model(lambda seed: seeded(analysis(), seed)), problem
     if kind == "model" and hasattr(analysis, "fit"):
@@ -67,8 +69,7 @@ def _score_sign(score: Score, problem: Problem, direction: Direction | None) -> 
     if direction:
         return SIGNS[direction]
     if ":" in score.metric:
-        values = None if problem.names else problem.design.y
-        return find_metric(score.metric, "metric", problem.classes, problem.positive, values=values).sign
+        return find_metric(score.metric, "metric", problem.target, y=problem.design.y).sign
     if score.metric in get_scorer_names() and not score.metric.startswith("neg_"):
         return 1
     [value] = score.scores(problem, problem.design.y[None])

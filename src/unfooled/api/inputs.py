@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -10,15 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Problem, dates_as_days
-from unfooled.candidates.scorers import find_metric
-from unfooled.data.labels import encode, find_classes, positive_class
 from unfooled.data.reading import Expected, tidy_frame
 from unfooled.data.structure import levels
+from unfooled.design import Design
 from unfooled.errors import UserError
+from unfooled.metrics import find_metric
 from unfooled.plan.decision import Direction
 from unfooled.plan.table import Data
-from unfooled.stats.design import Design
 from unfooled.stats.holdout import exploration_blocks
+from unfooled.targets import find_target
+from unfooled.targets.contract import Target
 
 CONVERT = "In Python, convert the values first, as with `pandas.to_numeric` or `pandas.to_datetime`."
 ARGUMENTS = (
@@ -80,20 +82,25 @@ def _require_one_order(arguments: dict[str, Any]) -> None:
             )
 
 
-def _classes(y: Any, labels: pd.Series, names: list) -> tuple[NDArray, list]:
-    """The classes as the caller spelt them, sorted; and the reader's `names` for them in that order."""
-    firsts = np.unique(encode(labels, names), return_index=True)[1]
-    spelt = np.asarray(y).ravel()[firsts]
-    if spelt.dtype == object and not all(isinstance(label, str) for label in spelt):
-        spelt = np.array(spelt.tolist())  # scikit-learn refuses numbers that are stored as objects
-    order = np.argsort(spelt)
-    return spelt[order], [names[code] for code in order]
+def _target(y: Any, labels: pd.DataFrame, task: str | None, positive: Any) -> tuple[Target, NDArray]:
+    """The target and its encoded labels. Any classes are as the caller spelt them, and sorted so."""
+    target = find_target(labels, Data.model_validate({"path": ["X"], "target": "y", "task": task}))
+    spelt = None
+    if target.names:
+        spelt = np.asarray(y).ravel()[np.unique(target.encode(labels), return_index=True)[1]]
+        if spelt.dtype == object and not all(isinstance(label, str) for label in spelt):
+            spelt = np.array(spelt.tolist())  # scikit-learn refuses numbers that are stored as objects
+        order = np.argsort(spelt)
+        spelt, target = spelt[order], replace(target, classes=target.shown(order))
+        positive = dict(zip(spelt.tolist(), target.names, strict=True)).get(positive, positive)
+    target = target.with_positive(None if positive is None else str(positive))
+    return replace(target, classes=spelt), target.encode(labels)
 
 
 def make_problem(
     X: Any,
     y: Any,
-    classification: bool | None,
+    task: str | None,
     metric: str | None,
     positive: Any,
     structure: dict[str, Any],
@@ -107,34 +114,22 @@ def make_problem(
     labels = _column(y, "y", len(X))
     labels = labels.astype(float) if labels.dtype.kind in "iu" else labels
     _require_one_order({"X": X, "y": y, **structure})
-    task = {None: None, True: "classification", False: "regression"}[classification]
     with adding_remedy(ARGUMENTS):
-        classes, names = None, find_classes(labels, task)
-        if names:
-            classes, names = _classes(y, labels, names)
-            positive = dict(zip(classes.tolist(), names, strict=True)).get(positive, positive)
-        data = Data(path=["X"], target="y", positive=None if positive is None else str(positive))
-        code = positive_class(data, names)
-        fallback = 1 if code is None else code
-        found = find_metric(
-            metric or ("accuracy" if names else None),
-            "metric",
-            classes,
-            code if scored else fallback,
-            direction=direction,
-            values=None if names else np.asarray(labels, np.float64),
-        )
+        target, encoded = _target(y, labels.to_frame(), task, positive)
+        if not scored:
+            target = replace(target, positive=target.positive_code)
+        found = find_metric(metric or target.plain_metric, "metric", target, direction=direction, y=encoded)
     forward = "time" in given and "groups" not in given
     coded = {name: levels(column) for name, column in given.items()}
     design = Design.of(
-        encode(labels, names),
-        len(names),
+        encoded,
+        target,
         unit=exploration_blocks(given["time"].to_numpy(), folds) if forward else coded.get("groups"),
         site=coded.get("site"),
         within=(coded["within"],) if "within" in coded else (),
         forward=forward,
     )
-    return Problem(X, design, classes, found, fallback)
+    return Problem(X, design, found)
 
 
 def read_features(X: Any) -> pd.DataFrame:

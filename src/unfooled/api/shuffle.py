@@ -19,14 +19,14 @@ from unfooled.candidates.model import Model
 from unfooled.candidates.shuffles import Null, Progress
 from unfooled.checks.screening import screen
 from unfooled.checks.shuffle_leak import finding, shuffle_leak
+from unfooled.design.folds import Folding
+from unfooled.design.shuffles import Shuffler, shuffle_p_value
 from unfooled.errors import UserError
 from unfooled.learners.preprocessing import is_preprocessed
 from unfooled.plan.decision import Direction
 from unfooled.records.base import Check, finite
-from unfooled.stats.folds import Folding
 from unfooled.stats.metrics import METRICS
 from unfooled.stats.outputs import Floats, Fold
-from unfooled.stats.shuffles import Shuffler, shuffle_p_value
 
 Work = Callable[[tuple[int, int], Progress | None], Null]
 WORTH_WORKERS = 3

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.candidates.returned import interpret
-from unfooled.data.labels import spelling
 from unfooled.errors import AnalysisError, UserError
 from unfooled.stats.outputs import Fold, Outputs, joined
+from unfooled.targets.spelling import spelling
 from unfooled.usercode import INSTALL, NOT_INSTALLED
 
 _PREFERRED = ("probability", "score", "prediction")
@@ -41,10 +41,10 @@ def _run(command: str, slots: dict[str, Any]) -> None:
         raise AnalysisError(f"Its command ended with status {done.returncode}.", said)
 
 
-def _named_columns(header: pd.Series, classes: NDArray | None) -> list:
+def _named_columns(header: pd.Series, classes: list) -> list:
     """One column a class if the header names them all, else the best-named one, else all that have names."""
     named = {spelling(name): column for column, name in header.items() if name}
-    names = [] if classes is None else list(map(spelling, classes))
+    names = list(map(spelling, classes))
     if not (names and set(names) <= set(named)):
         names = [name for name in _PREFERRED if name in named][:1] or list(named)
     return [named[name] for name in names]
@@ -54,7 +54,7 @@ def _counts_rows(column: pd.Series) -> bool:
     return any(list(column) == [str(first + row) for row in range(len(column))] for first in (0, 1))
 
 
-def _read(path: Path, count: int, classes: NDArray | None) -> NDArray:
+def _read(path: Path, count: int, classes: list) -> NDArray:
     """One column, or one a class. A header and a first column of row numbers are allowed."""
     try:
         cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False, encoding_errors="replace")
@@ -74,15 +74,16 @@ class _Bound(Predictor):
 
     def _fold(self, labels: NDArray, fold: Fold) -> Outputs:
         problem, (train, test) = self.setup.problem, fold
-        known = labels[train] if problem.classes is None else problem.classes[labels[train]]
-        training = [problem.X.iloc[train].reset_index(drop=True), pd.Series(known, name=problem.target)]
+        target = problem.target
+        known = pd.Series(target.shown(labels[train]), name=target.column)
+        training = [problem.X.iloc[train].reset_index(drop=True), known]
         with tempfile.TemporaryDirectory() as folder:
             files = {name: Path(folder, f"{name}.csv") for name in ("train", "test", "predictions")}
             pd.concat(training, axis=1).to_csv(files["train"], index=False)
             problem.X.iloc[test].to_csv(files["test"], index=False)
             _run(self._command, {**files, "seed": self.setup.seed})
-            values = _read(files["predictions"], len(test), problem.classes)
-        return interpret(values, len(test), np.arange(len(test)), problem.classes, problem.positive)
+            values = _read(files["predictions"], len(test), target.names)
+        return interpret(values, len(test), np.arange(len(test)), target)
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         folds = self.setup.folds
@@ -93,6 +94,8 @@ class _Bound(Predictor):
 
 @dataclass(frozen=True)
 class Command(Candidate):
+    """A shell line that is run once a fold."""
+
     command: str
     settings: dict[str, Any] = field(default_factory=dict)
 

@@ -8,14 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.shuffles import LABELS_AT_ONCE, REFITS_AT_ONCE, Null, Progress, blocks
+from unfooled.design import Design
+from unfooled.design.folds import Folding, make_folds
+from unfooled.design.shuffles import Shuffler
 from unfooled.errors import AnalysisError
-from unfooled.stats.design import Design
-from unfooled.stats.folds import Folding, make_folds
-from unfooled.stats.leak import leak_statistic
 from unfooled.stats.metrics import Metric
 from unfooled.stats.outputs import Fold, Ints, Outputs
 from unfooled.stats.sample import Sample
-from unfooled.stats.shuffles import Shuffler
+from unfooled.targets.contract import Target
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,19 @@ class Problem:
     X: Any
     """A DataFrame of numbers and text, or an array."""
     design: Design
-    classes: NDArray | None
-    """The labels that the codes stand for; None for regression."""
     metric: Metric
-    positive: int = 1
-    target: str = "y"
 
     @property
-    def names(self) -> list:
-        return [] if self.classes is None else list(self.classes)
+    def target(self) -> Target:
+        return self.design.target
 
     def folding(self, count: int, seed: int) -> Folding:
-        return make_folds(self.design, count, seed, self.names)
+        return make_folds(self.design, count, seed)
 
-    def sample(self, labels: NDArray, outputs: Outputs, cell: Ints, metric: Metric | None = None) -> Sample:
-        metric = metric or self.metric
-        if metric.needs == "probabilities" and outputs.probabilities is None:
-            raise AnalysisError(f"`{metric.name}` needs probabilities, and this analysis gives none.")
-        return Sample(labels, outputs, cell, self.design.classes, self.positive)
+    def sample(self, labels: NDArray, outputs: Outputs, cell: Ints) -> Sample:
+        if self.metric.needs == "probabilities" and outputs.probabilities is None:
+            raise AnalysisError(f"`{self.metric.name}` needs probabilities, and this analysis gives none.")
+        return self.target.sample(labels, outputs, cell)
 
     def out_of_fold(self, labels: NDArray, outputs: Outputs, folding: Folding) -> Sample:
         return self.sample(labels.take(folding.tested, axis=1), outputs, folding.cell[folding.tested])
@@ -113,17 +108,17 @@ class Predictor:
     def null(self, span: tuple[int, int], *, leak: bool = True, progress: Progress | None = None) -> Null:
         """Run these shuffles. Without `leak`, the series of the leak test are left out."""
         problem, folding = self.setup.problem, self.setup.folding
-        design, shuffler = problem.design, Shuffler(folding, self.setup.seed)
-        width = len(design.y) * (design.classes if design.classes > 2 else 1)
+        shuffler = Shuffler(folding, self.setup.seed)
+        width = len(problem.design.y) * problem.target.width
         size = max(32, LABELS_AT_ONCE // width) if self.batched else REFITS_AT_ONCE
-        series = [] if not leak else [False, True] if design.classes else [False]
+        series = problem.target.leak_series if leak else ()
         scores, leaks = [], []
         for start, stop in blocks(span, min(size, max(1, 8 * LABELS_AT_ONCE // width)), progress):
             labels = shuffler.labels(start, stop)
             outputs = self.predict(labels, scores=leak or problem.metric.needs != "predictions")
             sample = problem.out_of_fold(labels, outputs, folding)
             scores.append(problem.metric(sample))
-            found = [leak_statistic(sample, folding, shuffler.exchanges, hard=hard) for hard in series]
+            found = [shuffler.leak_statistic(sample, hard=hard) for hard in series]
             leaks.append(np.reshape(found, (len(series), len(labels))))
         return Null(np.concatenate(scores), np.hstack(leaks), shuffler.enough)
 

@@ -38,7 +38,7 @@ def seeded(estimator: Any, seed: int) -> Any:
 
 def _tuning(setup: Setup, grid: dict[str, list]) -> Tuning:
     problem, design = setup.problem, setup.folding.design
-    cell = codes(design.stratum, design.unit * design.forward)
+    cell = codes(design.stratum, design.block)
 
     def score(labels: NDArray, outputs: Outputs, fold: Fold) -> Floats:
         return problem.metric(problem.sample(labels.take(fold[1], axis=1), outputs, cell[fold[1]]))
@@ -93,7 +93,7 @@ class Model(Candidate):
                 self.build(setup.seed),
                 problem.X,
                 setup.folds,
-                classes=problem.classes,
+                classes=problem.target.classes,
                 probabilities=setup.probabilities or problem.metric.needs == "probabilities",
                 tuning=_tuning(setup, self.grid) if self.grid else None,
                 fast=setup.fast,

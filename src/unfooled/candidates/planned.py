@@ -1,6 +1,7 @@
-"""From a plan's entry to an analysis that can be run."""
+"""From a plan's candidate to one that can be run."""
 
 import inspect
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,16 +14,17 @@ from unfooled.data.metric_names import known_sign
 from unfooled.errors import AnalysisError, UserError, suggestion
 from unfooled.plan.candidates import CandidatePlan
 from unfooled.stats.metrics import Metric
+from unfooled.targets.contract import Target
 from unfooled.usercode import guarded, load
 
 
-def _bare(entry: CandidatePlan, classification: bool) -> tuple[Callable[[int], Any], bool]:
+def _bare(entry: CandidatePlan, target: Target) -> tuple[Callable[[int], Any], bool]:
     """A maker of the estimator from a seed, and whether unfooled's preprocessing goes in front of it."""
     from unfooled.learners.catalog import builtin
 
     source = entry.source
     if ":" not in source and "." not in source:
-        return lambda seed: builtin(source, classification), True
+        return lambda seed: builtin(source, target.classes is not None), True
     made = load(source if ":" in source else ":".join(source.rsplit(".", 1)))
     if not isinstance(made, type):
         return made, False
@@ -39,17 +41,17 @@ def _optional(kind: type) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, float) and value - value != 0:
+    if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     return value if isinstance(value, str | int | float | None) else " ".join(str(value).split())[:200]
 
 
-def _model(entry: CandidatePlan, classification: bool) -> Candidate:
+def _model(entry: CandidatePlan, target: Target) -> Candidate:
     from unfooled.candidates.model import Model, seeded
     from unfooled.learners.catalog import setting_name
     from unfooled.learners.preprocessing import with_preprocessing
 
-    make, wrapped = _bare(entry, classification)
+    make, wrapped = _bare(entry, target)
     with guarded():
         example = make(0)
     if not (hasattr(example, "fit") and hasattr(example, "predict")):
@@ -78,7 +80,8 @@ def _model(entry: CandidatePlan, classification: bool) -> Candidate:
         if not name.endswith("random_state") and " at 0x" not in str(value)
     }
     settings = {"model": entry.source, "class": type(example).__name__, "params": shown, "tune": entry.tune}
-    return Model(build, {"model__" * wrapped + name: values for name, values in grid.items()}, settings)
+    prefix = "model__" if wrapped else ""
+    return Model(build, {prefix + name: values for name, values in grid.items()}, settings)
 
 
 def _typed_keys(value: Any) -> Any:
@@ -88,7 +91,7 @@ def _typed_keys(value: Any) -> Any:
     return {int(key) if key.removeprefix("-").isdigit() else key: item for key, item in value.items()}
 
 
-def planned_candidate(entry: CandidatePlan, classification: bool, metric: Metric) -> Candidate:
+def planned_candidate(entry: CandidatePlan, target: Target, metric: Metric) -> Candidate:
     settings: dict[str, Any] = {entry.kind: entry.source}
     if entry.command:
         return Command(entry.command, settings)
@@ -98,4 +101,4 @@ def planned_candidate(entry: CandidatePlan, classification: bool, metric: Metric
         returns = entry.metric or metric.name
         sign = metric.sign if returns == metric.name else known_sign(returns, 0, 1) or 1
         return Score(load(entry.score), returns, entry.frame, settings | {"metric": returns}, sign)
-    return Constant() if entry.model == "constant" else _model(entry, classification)
+    return Constant() if entry.model == "constant" else _model(entry, target)

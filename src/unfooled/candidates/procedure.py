@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Predictor, Setup, as_numbers
 from unfooled.candidates.returned import call_on_copies, interpret
+from unfooled.design.folds import Folding
 from unfooled.errors import AnalysisError
-from unfooled.stats.folds import Folding
 from unfooled.stats.outputs import Fold, Outputs, joined, tested_rows
 
 
@@ -35,18 +35,14 @@ class _Bound(Predictor):
         problem = setup.problem
         self._X = problem.X if procedure.frame else as_numbers(problem.X)
         self._fold_lists = _fold_lists(setup.folding)
-        self._shown = problem.classes
-        if procedure.coded and problem.classes is not None:
-            self._shown = np.arange(len(problem.classes))[:: 1 if problem.positive else -1]
+        self._target = problem.target.for_procedure(coded=procedure.coded)
 
     def _call(self, labels: NDArray, folds: list[Fold]) -> Outputs:
-        shown, procedure, setup = self._shown, self._procedure, self.setup
-        y = labels if shown is None else shown[labels]
-        X, y = presented(self._X, y, setup.problem.target, frame=procedure.frame)
+        target, procedure, setup = self._target, self._procedure, self.setup
+        X, y = presented(self._X, target.shown(labels), target.column, frame=procedure.frame)
         copies = [(train.copy(), test.copy()) for train, test in folds]
         returned = call_on_copies(procedure.function, X, y, copies, setup.seed)
-        high = 0 if shown is None else int(np.argsort(shown)[-1])
-        return interpret(returned, len(labels), tested_rows(setup.folds), shown, high)
+        return interpret(returned, len(labels), tested_rows(setup.folds), target)
 
     def _run(self, labels: NDArray) -> Outputs:
         """`cross_val_predict` refuses forward folds, which never test the first block; so try a partition."""
@@ -63,6 +59,8 @@ class _Bound(Predictor):
 
 @dataclass(frozen=True)
 class Procedure(Candidate):
+    """A function that is given every row and the folds, and predicts each fold's test rows."""
+
     sees_test_labels = True
 
     function: Callable

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from unfooled.data.labels import encode, spelling
 from unfooled.errors import AnalysisError
 from unfooled.stats.outputs import Ints, Outputs
+from unfooled.targets.contract import Target
+from unfooled.targets.spelling import spelling
 from unfooled.usercode import guarded
 
 
@@ -32,12 +32,12 @@ def call_on_copies(function: Callable, X: Any, y: Any, *rest: Any) -> Any:
     return returned
 
 
-def _aligned(returned: Any, count: int, shown: NDArray | None) -> Any:
+def _aligned(returned: Any, count: int, classes: list) -> Any:
     """A pandas object is read by its index, and by its columns where these name the classes."""
-    if isinstance(returned, pd.DataFrame) and shown is not None:
+    if isinstance(returned, pd.DataFrame) and classes:
         named = {spelling(column): column for column in returned}
-        if len(named) == returned.shape[1] and set(named) == set(map(spelling, shown)):
-            returned = returned[[named[spelling(label)] for label in np.sort(shown)]]
+        if len(named) == returned.shape[1] and set(named) == set(map(spelling, classes)):
+            returned = returned[[named[spelling(label)] for label in sorted(classes)]]
     if isinstance(returned, pd.DataFrame | pd.Series):
         rows = returned.index
         if rows.dtype.kind in "iu" and rows.is_unique and rows.isin(range(count)).all():
@@ -45,55 +45,18 @@ def _aligned(returned: Any, count: int, shown: NDArray | None) -> Any:
     return returned
 
 
-def _wanted_values(returned: Any, count: int, wanted: Ints, shown: NDArray | None) -> NDArray:
+def interpret(returned: Any, count: int, wanted: Ints, target: Target) -> Outputs:
+    """Outputs for the `wanted` ones of `count` rows. `target` is as the user's code knows it."""
     advice = "Give one prediction a row, in the order of the rows, or for classes one column a class."
     try:
-        values = np.asarray(_aligned(returned, count, shown))
+        values = np.asarray(_aligned(returned, count, target.names))
     except (TypeError, ValueError, RuntimeError):
         raise AnalysisError(f"It gave a {type(returned).__name__} that is no array. {advice}") from None
-    widths = {1} if shown is None else {1, len(shown)}
+    widths = {1, len(target.names) or 1}
     if values.ndim not in (1, 2) or len(values) != count or values.size // count not in widths:
         gave = f"predictions of shape {values.shape}" if values.ndim else f"`{str(returned)[:60]}`"
         raise AnalysisError(f"It gave {gave} for {count} rows. {advice}")
     values = values.reshape(count, -1)[wanted]
     if missing := int(pd.isna(values).any(axis=1).sum()):
         raise AnalysisError(f"{missing} of its predictions are NaN. Predict every row of every test fold.")
-    return values
-
-
-def _from_scores(scores: NDArray, shown: NDArray, high: int) -> Outputs:
-    """Numbers from 0 to 1 are probabilities; others are decision values, which change class at 0."""
-    chances = bool(((scores >= 0) & (scores <= 1 + 1e-6)).all())
-    if scores.shape[1] > 1:
-        scores = scores[:, np.argsort(np.argsort(shown))]
-        ranking = scores if len(shown) > 2 else scores[:, 1:] if chances else np.diff(scores)
-    elif len(shown) == 2:
-        # The ranking ignores `chances`, so that no row's score depends on the other rows' range.
-        ranking = scores if high else 1 - scores
-        scores = np.hstack([chances - scores, scores])[:, :: 1 if high else -1]
-    else:
-        raise AnalysisError("It predicted numbers that are not labels. Give labels, or one column a class.")
-    return Outputs(scores.argmax(axis=1)[None], ranking[None], scores[None] if chances else None)
-
-
-def interpret(returned: Any, count: int, wanted: Ints, shown: NDArray | None, high: int) -> Outputs:
-    """Outputs for the `wanted` ones of `count` rows, from labels, scores or probabilities.
-
-    `shown[code]` is the label that the user's code knows each class by. A single column of scores is for
-    class `high`; several columns follow the sorted `shown` labels.
-    """
-    values = _wanted_values(returned, count, wanted, shown)
-    strays = values[:, 0]
-    if shown is not None and values.shape[1] == 1 and len(pd.unique(strays)) <= len(shown):
-        labels = encode(pd.Series(strays), list(shown))
-        if labels.min() >= 0:
-            chances = np.eye(len(shown))[labels][None]
-            return Outputs(labels[None], chances[..., len(shown) == 2 :], chances)
-        strays = strays[labels < 0]
-    try:
-        numbers = values.astype(float)
-    except (TypeError, ValueError):
-        raise AnalysisError(f"It predicted `{strays[0]}`, which is neither a label nor a number.") from None
-    if not np.isfinite(numbers).all():
-        raise AnalysisError("Some of its predictions are infinite. Look for overflow.")
-    return Outputs(numbers.T, numbers[None]) if shown is None else _from_scores(numbers, shown, high)
+    return target.outputs(values)

@@ -11,12 +11,12 @@ from unfooled.candidates.contract import Candidate, Predictor, Problem, Setup, a
 from unfooled.candidates.procedure import presented
 from unfooled.candidates.returned import call_on_copies
 from unfooled.candidates.shuffles import REFITS_AT_ONCE, Null, Progress, blocks
+from unfooled.design import Design
+from unfooled.design.folds import Folding
+from unfooled.design.shuffles import Shuffler
 from unfooled.errors import AnalysisError
-from unfooled.stats.design import Design
-from unfooled.stats.folds import Folding
 from unfooled.stats.leak import CEILING_MARGIN, ceiling
 from unfooled.stats.outputs import Floats
-from unfooled.stats.shuffles import Shuffler
 
 
 class _Bound(Predictor):
@@ -38,22 +38,24 @@ class _Bound(Predictor):
     def null(self, span: tuple[int, int], *, leak: bool = True, progress: Progress | None = None) -> Null:
         """The function makes its own folds, so labels move across the whole table, groups staying whole."""
         problem, metric = self.setup.problem, self._score.metric
-        design = problem.design
-        plain = Design.of(design.y, design.classes, unit=None if design.forward else design.unit)
+        design, classes = problem.design, len(problem.target.names)
+        plain = Design.of(design.y, design.target, unit=None if design.forward else design.unit)
         shuffler = Shuffler(Folding(plain, []), self.setup.seed)
         scores, excess = [], []
         for start, stop in blocks(span, REFITS_AT_ONCE, progress):
             labels = shuffler.labels(start, stop)
             scores.append(self._score.scores(problem, labels))
-            if limit := ceiling(metric, labels, design.classes):
+            if limit := ceiling(metric, labels, classes):
                 excess.append(scores[-1] - limit[0] - CEILING_MARGIN)
-        limit = ceiling(metric, design.y[None], design.classes)
+        limit = ceiling(metric, design.y[None], classes)
         leaks = np.concatenate(excess)[None] if excess else np.zeros((0, span[1] - span[0] + 1))
         return Null(self.sign * np.concatenate(scores), leaks, shuffler.enough, bool(limit and limit[1]))
 
 
 @dataclass(frozen=True)
 class Score(Candidate):
+    """A function that splits, fits and scores by itself, and returns one number."""
+
     predicts = False
     sees_test_labels = True
 
@@ -70,8 +72,7 @@ class Score(Candidate):
 
     def scores(self, problem: Problem, labels: NDArray) -> Floats:
         X = problem.X if self.frame else as_numbers(problem.X)
-        shown = labels if problem.classes is None else problem.classes[labels]
-        return np.array([self.of(X, y, problem.target) for y in shown])
+        return np.array([self.of(X, y, problem.target.column) for y in problem.target.shown(labels)])
 
     def of(self, X: Any, y: NDArray, target: str = "y") -> float:
         returned = call_on_copies(self.function, *presented(X, y, target, frame=self.frame))

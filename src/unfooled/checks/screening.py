@@ -11,9 +11,9 @@ from unfooled.checks.code import Screening
 from unfooled.checks.probes import Probes, probe
 from unfooled.checks.probes.controls import known_effect, plant
 from unfooled.checks.probes.files import Reads
+from unfooled.design.shuffles import Shuffler
 from unfooled.records.evidence import Screen
 from unfooled.stats.outputs import rows_of
-from unfooled.stats.shuffles import Shuffler
 
 TINY = 30
 LARGE = 5_000
@@ -23,9 +23,8 @@ LARGE = 5_000
 def _sampled(setup: Setup) -> Setup:
     """Evenly spaced rows of each class, about `LARGE` in all."""
     problem, design = setup.problem, setup.problem.design
-    classes = [np.flatnonzero(design.y == code) for code in range(design.classes)] or [
-        np.arange(len(design.y))
-    ]
+    class_of = design.target.class_of(design.y)
+    classes = [np.flatnonzero(class_of == code) for code in np.unique(class_of)]
     rows = np.sort(np.concatenate([each[:: 1 + len(each) * len(classes) // LARGE] for each in classes]))
     problem = replace(problem, X=rows_of(problem.X, rows).reset_index(drop=True), design=design.rows(rows))
     return replace(setup, problem=problem, folding=problem.folding(len(setup.folding.folds), setup.seed))

@@ -106,10 +106,10 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
     from unfooled.candidates.contract import as_numbers, dates_as_days
     from unfooled.claims.keys import Keys
     from unfooled.data import structure
-    from unfooled.data.labels import encode, find_classes
     from unfooled.data.table import load_table
     from unfooled.plan.loading import plan_from
     from unfooled.seal.sides import find_units
+    from unfooled.targets import find_target
 
     plan = plan_from({"data": data}, "The command line")
     Keys("The command line").existing(data["path"], "--data")
@@ -117,22 +117,23 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
     with adding_remedy(SET):
         table = load_table(plan)
         rows = table.frame.dropna(subset=roles.target)
-        classes = find_classes(rows[roles.target], roles.task)
-    units = find_units(plan, rows, table.features, classes)
+        target = find_target(rows, roles)
+    units = find_units(plan, rows, table.features, target)
     notes = [*table.notes, *(check.summary for check in table.warnings)]
     if units.unit.max() + 1 < len(rows):
         notes.append(f"Folds and shuffles treat each {units.kind} as one unit.")
     for note in notes:
         click.echo(f"Note: {note}", err=True)
-    y, X = encode(rows[roles.target], classes), dates_as_days(rows[table.features])
+    X = dates_as_days(rows[table.features])
+    y = np.array(target.shown(target.encode(rows)).tolist())
     options = {
         "groups": None if roles.forward else units.unit,
         "site": structure.sites(rows, roles),
         "time": structure.moments(rows, roles) if roles.forward else None,
-        "task": "classification" if classes else "regression",
+        "task": target.task,
         "positive": roles.positive,
     }
-    yield _Table(data["path"], X if frame else as_numbers(X), np.array(classes)[y] if classes else y, options)
+    yield _Table(data["path"], X if frame else as_numbers(X), y, options)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from unfooled.data.profile import TIME_NAME, WIDE, Profile
 from unfooled.data.ties import copies_in
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints
+from unfooled.targets.contract import Target
 
 BLOCKS = 12
 
@@ -67,25 +68,24 @@ def serial_order(table: Profile, label: Floats, classes: Ints, site: Ints | None
 
 
 def order_blocks(
-    features: pd.DataFrame, y: np.ndarray, classification: bool, site: Ints | None = None
+    features: pd.DataFrame, y: np.ndarray, target: Target, site: Ints | None = None
 ) -> Ints | None:
     """Contiguous blocks as unit codes where consecutive rows resemble each other, else None.
 
-    Each class is cut into 12 blocks, and a regression's rows into 24. Exact copies share a block, so these
+    Each class is cut into 12 blocks, and rows without classes into 24. Exact copies share a block, so these
     units can stand in for those of `copy_codes`. Likeness that a declared `site` explains does not count.
     """
     table = Profile.of(features)
     copies = copies_in(table)
     originals = np.arange(len(y)) if copies is None else np.unique(copies, return_index=True)[1][copies]
     rows, original = np.unique(originals, return_inverse=True)
-    label = association.label_scores(y[rows], classification)
-    classes = association.label_classes(y[rows], classification)
+    label = target.label_scores(y[rows])
+    strata = target.strata(y[rows])
     sites = None if site is None else association.renumbered(site[rows])
-    if not serial_order(table.take(rows), label, classes, sites, np.arange(len(rows))).noticeable:
+    if not serial_order(table.take(rows), label, strata, sites, np.arange(len(rows))).noticeable:
         return None
-    if classification:
-        place = pd.Series(classes).groupby(classes).cumcount().to_numpy()
-        blocks = classes * BLOCKS + place * BLOCKS // np.bincount(classes)[classes]
-    else:
-        blocks = np.arange(len(rows)) * 2 * BLOCKS // len(rows)
+    classes = target.class_of(y[rows])
+    count = BLOCKS if classes.any() else 2 * BLOCKS
+    place = pd.Series(classes).groupby(classes).cumcount().to_numpy()
+    blocks = classes * count + place * count // np.bincount(classes)[classes]
     return association.renumbered(blocks)[original]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from unfooled import limits
-from unfooled.data.labels import among, as_text
+from unfooled.data.labels import among
 from unfooled.data.metric_names import known_sign
 from unfooled.data.reading import Expected, read_table
 from unfooled.data.table import Reader, require
@@ -15,6 +15,7 @@ from unfooled.errors import UserError, suggestion
 from unfooled.plan.decision import SIGNS
 from unfooled.plan.model import Plan
 from unfooled.plan.runs import Runs
+from unfooled.targets.spelling import as_text
 
 
 @dataclass(frozen=True)

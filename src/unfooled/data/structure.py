@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.data.labels import encode
 from unfooled.data.table import origin
+from unfooled.design import Design
 from unfooled.errors import UserError
 from unfooled.plan.table import Data
-from unfooled.stats.design import Design
 from unfooled.stats.outputs import Ints
+from unfooled.targets.contract import Target
 
 
 def levels(column: pd.Series) -> Ints:
@@ -48,11 +48,11 @@ def moments(frame: pd.DataFrame, data: Data) -> NDArray:
 
 
 def design_of(
-    frame: pd.DataFrame, data: Data, classes: list, unit: NDArray, within: Sequence[str] = ()
+    frame: pd.DataFrame, data: Data, target: Target, unit: NDArray, within: Sequence[str] = ()
 ) -> Design:
     return Design.of(
-        encode(frame[data.target], classes),
-        len(classes),
+        target.encode(frame),
+        target,
         unit=unit,
         site=sites(frame, data),
         within=tuple(levels(frame[name]) for name in within),

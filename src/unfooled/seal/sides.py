@@ -6,18 +6,21 @@ import numpy as np
 import pandas as pd
 
 from unfooled.data import structure
-from unfooled.data.labels import encode, find_classes
 from unfooled.data.order import order_blocks
 from unfooled.data.reading import parse_moment
 from unfooled.data.table import StudyTable
 from unfooled.data.ties import copy_codes
+from unfooled.design import Design
+from unfooled.design.folds import random_holdout
 from unfooled.errors import UserError
 from unfooled.files import digest
 from unfooled.plan.model import Plan
-from unfooled.stats.design import Design
-from unfooled.stats.holdout import default_fraction, latest_window, random_holdout
+from unfooled.stats.holdout import default_fraction, latest_window
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.segments import codes, merged
+from unfooled.targets import find_target
+from unfooled.targets.contract import Target
+from unfooled.targets.numbers import Numbers
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Units:
     copies: Ints | None
 
 
-def find_units(plan: Plan, frame: pd.DataFrame, features: list[str], classes: list) -> Units:
+def find_units(plan: Plan, frame: pd.DataFrame, features: list[str], target: Target) -> Units:
     """Time blocks are not among them: those depend on the folds."""
     data, labelled = plan.table, frame[plan.table.target].notna().to_numpy()
     group, copies = structure.groups(frame, data), copy_codes(frame[features])
@@ -41,10 +44,8 @@ def find_units(plan: Plan, frame: pd.DataFrame, features: list[str], classes: li
         return Units(np.arange(len(frame)), "time block", np.arange(len(frame)), copies)
     if group is not None:
         return Units(tied, "group", tied, copies)
-    y = encode(frame[data.target][labelled], classes)
-    y = np.unique(y, return_inverse=True)[1] if classes else y
     rows = frame[labelled]
-    blocks = order_blocks(rows[features], y, bool(classes), structure.sites(rows, data))
+    blocks = order_blocks(rows[features], target.encode(rows), target, structure.sites(rows, data))
     if blocks is None:
         return Units(tied, "row" if copies is None else "distinct row", tied, copies)
     block = np.arange(len(frame)) + len(frame)
@@ -75,14 +76,14 @@ def declared(plan: Plan, table: StudyTable) -> tuple[Bools, Bools] | None:
 
 
 def _follow(sides: np.ndarray, tied: Ints) -> np.ndarray:
-    """Undealt rows join the rest of their group, or their copies."""
+    """Rows with no side yet join the rest of their group, or their copies."""
     for side in ("E", "H"):
         sides = np.where((sides == "") & np.isin(tied, tied[sides == side]), side, sides)
     return sides
 
 
 def sealed_side(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -> Bools:
-    """The sealed rows, when those with a side in `kept` stay there and the rest are dealt."""
+    """The sealed rows, when those with a side in `kept` stay there and the rest are split."""
     data, holdout, frame = plan.table, plan.holdout, table.frame
     labelled, fresh = frame[data.target].notna().to_numpy(), not (kept != "").any()
     sides = _follow(np.where(kept == "S", "H", kept), units.tied)
@@ -95,12 +96,12 @@ def sealed_side(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -
         return sides != "E"
     fraction = holdout.fraction or (None if fresh else default_fraction(len(np.unique(units.unit))))
     seed: int | list[int] = holdout.seed if fresh else [holdout.seed, len(frame)]
-    classes, site = find_classes(frame[data.target], data.task), structure.sites(frame, data)
-    for rows, y in ((labelled, encode(frame[data.target], classes)), (~labelled, np.zeros(len(frame)))):
+    target, site = find_target(frame, data), structure.sites(frame, data)
+    parts = [(labelled, target, target.encode(frame)), (~labelled, Numbers(), np.zeros(len(frame)))]
+    for rows, kind, y in parts:
         new = np.flatnonzero(rows & (sides == ""))
         if len(new):
-            count = len(classes) if rows is labelled else 0
-            design = Design.of(y[new], count, unit=units.unit[new], site=None if site is None else site[new])
+            design = Design.of(y[new], kind, unit=units.unit[new], site=None if site is None else site[new])
             sides[new] = np.where(random_holdout(design, fraction, seed), "H", "E")
             sides = _follow(sides, units.tied)
     return sides == "H"

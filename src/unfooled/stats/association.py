@@ -41,23 +41,6 @@ def renumbered(codes: Ints) -> Ints:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def label_classes(y: np.ndarray, classification: bool) -> Ints:
-    """Classes numbered without gaps; a regression's are its deciles, or fewer with under 50 rows."""
-    if classification:
-        return renumbered(y)
-    bins = int(np.clip(len(y) // 5, 2, 10))
-    return renumbered(np.searchsorted(np.sort(y), y) * bins // len(y))
-
-
-def label_scores(y: np.ndarray, classification: bool) -> Floats:
-    """The label as centred lines whose variances sum to 1: one line a class, or its ranks."""
-    if not classification:
-        return rank_scores(np.asarray(y, dtype=float)[None])
-    lines = (np.unique(y)[:, None] == y).astype(float)
-    lines -= lines.mean(axis=1, keepdims=True)
-    return lines / max(np.sqrt((lines**2).sum() / len(y)), TINY)
-
-
 def level_sums(values: Floats, codes: Ints) -> Floats:
     """(p, levels): each line summed within each level of one key."""
     levels = int(codes.max()) + 1

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.stats.design import Design
-from unfooled.stats.folds import stratified_order
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.segments import quantile_bins
 
@@ -14,27 +12,6 @@ TIME_BLOCKS = 10
 
 def default_fraction(units: int) -> float:
     return float(np.clip(20 / max(1, units), 0.25, 0.40))
-
-
-def fewest_per_class(classes: int) -> int:
-    return 3 if classes == 2 else 2
-
-
-def random_holdout(design: Design, fraction: float | None, seed: int | list[int]) -> Bools:
-    """Seal a stratified share of the units. The default share is raised for rare classes, to 40% of them."""
-    rng = np.random.default_rng(seed)
-    order = stratified_order(design, rng)
-    label = design.unit_labels()[order]
-    sizes = np.bincount(label)
-    quotas = np.diff(np.round(np.cumsum(sizes) * (fraction or default_fraction(design.units))), prepend=0)
-    if fraction is None and design.classes:
-        quotas = np.maximum(quotas, np.minimum(6 if design.classes == 2 else 3, 0.4 * sizes // 1))
-        quotas = np.minimum(quotas, np.maximum(0, sizes - 2))
-    sealed = np.zeros(design.units, dtype=bool)
-    for value, quota in enumerate(quotas.astype(int)):
-        spaced = (np.arange(quota) + rng.random()) * sizes[value] / max(1, quota)
-        sealed[order[label == value][spaced.astype(int)]] = True
-    return sealed[design.unit]
 
 
 def latest_window(moment: NDArray, fraction: float | None) -> Bools:

@@ -34,7 +34,7 @@ class Size:
     def degrees_of_freedom(self, metric: Metric) -> float:
         """Metrics that weigh classes equally know no more than the rare classes tell."""
         counts = self.per_class[self.per_class > 0].astype(float)
-        if metric.rests_on not in ("pairs", "classes") or not len(counts):
+        if metric.averages_over not in ("pairs", "classes") or not len(counts):
             return max(1.0, self.units - 1)
         if len(counts) == 2 or counts.min() < 2:
             return max(1.0, counts.min() - 1)
@@ -43,12 +43,12 @@ class Size:
 
 def error_floor(metric: Metric, held: Size, explored: Size) -> float:
     """The least standard error to believe. A small holdout with no mistakes has a jackknife of 0."""
-    if metric.rests_on is None:
+    if metric.averages_over is None:
         return 0.0
-    if metric.rests_on == "units" or not len(held.per_class):
+    if metric.averages_over == "units" or not len(held.per_class):
         return float(1 / np.sqrt(max(1, held.units) * explored.units))
     rarest = max(1, held.per_class.min()) * max(1, explored.per_class.min())
-    return float(1 / np.sqrt(rarest) / (len(held.per_class) if metric.rests_on == "classes" else 1))
+    return float(1 / np.sqrt(rarest) / (len(held.per_class) if metric.averages_over == "classes" else 1))
 
 
 def corrected_error(fold_gains: Floats) -> tuple[float, int] | None:

@@ -4,64 +4,28 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from unfooled.stats.folds import Folding
 from unfooled.stats.outputs import Floats, Ints
 from unfooled.stats.ranks import correlation, spearman
-from unfooled.stats.sample import Sample
-from unfooled.stats.segments import buckets, segment_means
-from unfooled.stats.shuffles import Exchanges
+from unfooled.stats.segments import buckets
 
 LEVEL = 0.002
 CEILING_MARGIN = 0.01
+Correlations = list[tuple[Floats, int]]
+"""For each bucket of segments: their (B, segments) correlations, and their size."""
 
 
-def _pairs(sample: Sample, *, hard: bool) -> list[tuple[NDArray, NDArray]]:
-    """Labels beside outputs, one pair for each class against the rest."""
-    y, outputs = sample.y, sample.outputs
-    if not sample.classes:
-        return [(y, outputs.predictions)]
-    columns = {0: 1} if sample.classes == 2 else {code: code for code in range(sample.classes)}
-    return [
-        (y == code, outputs.predictions == code if hard else outputs.scores[..., column])
-        for column, code in columns.items()
-    ]
-
-
-def _correlations(y: NDArray, output: NDArray, segment: Ints) -> list[tuple[Floats, int]]:
-    """Spearman's r in each segment, by bucket, with the segments' size."""
-    if output.dtype == bool:
-        return [(correlation(y[:, rows], output[:, rows]), rows.shape[1]) for rows in buckets(segment)]
-    return [(spearman(y, output, rows), rows.shape[1]) for rows in buckets(segment)]
-
-
-def leak_statistic(sample: Sample, folding: Folding, exchanges: Exchanges, *, hard: bool) -> Floats:
-    """T of each shuffle: the mean rank correlation of label and output wherever labels were exchanged.
-
-    An honest fold's outputs do not depend on its own labels, and those are in random order, so E[T] = 0
-    whatever the learner and the class balance. Sets count by their degrees of freedom; sets whose label
-    is constant do not count.
-    """
-    total, weight = np.zeros(len(sample.y)), 0.0
-    segment = exchanges.segment[folding.tested]
-    units, unit = np.unique(folding.design.unit[folding.tested], return_inverse=True)
-    if exchanges.pool is not None and np.ptp(segment_means(sample.y[0], unit)[unit] - sample.y[0]) < 1e-12:
-        segment = np.arange(len(segment))
-    if exchanges.pool is None and sample.classes and not hard:
-        parts = [
-            (correlation(members := ranked.sort(sample.y) == code, ranked.midranks()), members.shape[-1])
-            for code in range(sample.classes == 2, sample.classes)
-            for ranked in sample.ranked(code)
-        ]
-    else:
-        parts = [part for pair in _pairs(sample, hard=hard) for part in _correlations(*pair, segment)]
-    if exchanges.pool is not None:
-        for y, output in _pairs(sample, hard=hard):
-            means = segment_means(y, unit), segment_means(output, unit)
-            parts += _correlations(*means, exchanges.pool[units])
-    for values, size in parts:
-        total += values.sum(axis=1) * (size - 1)
-        weight += values.shape[1] * (size - 1)
-    return total / max(weight, 1.0)
+def segment_correlations(pairs: list[tuple[NDArray, NDArray]], segment: Ints) -> Correlations:
+    """Spearman's r of each pair of labels and outputs, in each segment."""
+    found = []
+    for y, output in pairs:
+        for rows in buckets(segment):
+            r = (
+                correlation(y[:, rows], output[:, rows])
+                if output.dtype == bool
+                else spearman(y, output, rows)
+            )
+            found.append((r, rows.shape[1]))
+    return found
 
 
 def above_zero(values: Floats, level: float) -> bool:

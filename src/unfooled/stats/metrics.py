@@ -11,20 +11,24 @@ from typing import Literal
 
 import numpy as np
 
+from unfooled.errors import UserError
 from unfooled.stats.outputs import Floats
 from unfooled.stats.sample import Sample
 
 
 @dataclass(frozen=True)
 class Metric:
+    """A score of outputs against labels, with what intervals and baselines need to know of it."""
+
     name: str
     formula: Callable[[Sample], Floats]
-    task: Literal["binary", "classes", "regression", "any"]
+    task: str
+    """The targets that it suits: `binary`, `classes`, `regression`, `any`, or a kind's own word."""
     needs: Literal["predictions", "scores", "probabilities"] = "predictions"
     best: float | None = 1.0
     one_sided: bool = False
     """Whether it depends on which class is positive."""
-    rests_on: Literal["pairs", "classes", "units"] | None = None
+    averages_over: Literal["pairs", "classes", "units"] | None = None
     """What the smallest step of the score is a share of; it sets the floor under a standard error."""
     centre: Callable | None = None
     """The best constant, where it has a closed form: `centre(labels, axis)`. For classes, `np.mean` stands
@@ -32,10 +36,23 @@ class Metric:
     sign: int = 1
     """-1 where the formula gives a loss."""
 
+    @property
+    def compares_rows(self) -> bool:
+        """Whether it ranks rows inside cells, so that the level of the outputs does not matter."""
+        return self.averages_over == "pairs"
+
     def __call__(self, sample: Sample) -> Floats:
         """Scores that are higher for better. Times `sign`, they are the formula's own."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.sign * self.formula(sample)
+
+
+def attempt(formula: Callable[[Sample], Floats], sample: Sample) -> float:
+    """The score of outputs that unfooled made up, which a metric has every right to refuse."""
+    try:
+        return float(formula(sample)[0])
+    except UserError:
+        return np.nan
 
 
 def _auc_of(sample: Sample, code: int) -> Floats:
@@ -149,26 +166,30 @@ def _loss(name: str, formula: Callable[[Sample], Floats], centre: Callable) -> M
 METRICS = {
     metric.name: metric
     for metric in [
-        Metric("roc_auc", _auc, "binary", "scores", rests_on="pairs"),
-        Metric("roc_auc_ovr", _auc, "classes", "scores", rests_on="pairs"),
-        Metric("roc_auc_ovr_weighted", partial(_auc, weighted=True), "classes", "scores", rests_on="pairs"),
-        Metric("average_precision", _average_precision, "binary", "scores", one_sided=True, rests_on="pairs"),
+        Metric("roc_auc", _auc, "binary", "scores", averages_over="pairs"),
+        Metric("roc_auc_ovr", _auc, "classes", "scores", averages_over="pairs"),
+        Metric(
+            "roc_auc_ovr_weighted", partial(_auc, weighted=True), "classes", "scores", averages_over="pairs"
+        ),
+        Metric(
+            "average_precision", _average_precision, "binary", "scores", one_sided=True, averages_over="pairs"
+        ),
         Metric(
             "accuracy",
             lambda s: s.mean(s.y == s.outputs.predictions),
             "classes",
-            rests_on="units",
+            averages_over="units",
             centre=np.mean,
         ),
-        Metric("balanced_accuracy", _balanced_accuracy, "classes", rests_on="classes"),
-        Metric("matthews_corrcoef", _matthews, "classes", rests_on="classes"),
+        Metric("balanced_accuracy", _balanced_accuracy, "classes", averages_over="classes"),
+        Metric("matthews_corrcoef", _matthews, "classes", averages_over="classes"),
         *(
             Metric(
                 rate + average,
                 partial(_rate, rate=rate, average=average),
                 "classes" if average else "binary",
                 one_sided=not average,
-                rests_on="units" if average in ("_micro", "_weighted") else "classes",
+                averages_over="units" if average in ("_micro", "_weighted") else "classes",
             )
             for rate in _RATES
             for average in ("", "_micro", "_macro", "_weighted")

@@ -53,3 +53,8 @@ def merged(first: Ints, second: Ints) -> Ints:
     size = 2 * len(first)
     links = coo_array((np.ones(len(first)), (codes(first), codes(second) + len(first))), shape=(size, size))
     return codes(connected_components(links, directed=False)[1][codes(first)])
+
+
+def deciles(values: NDArray) -> Ints:
+    """Ten quantile bins, or as many as can have ten rows each."""
+    return quantile_bins(values, int(np.clip(len(values) // 10, 1, 10)))

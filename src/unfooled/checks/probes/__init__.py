@@ -9,7 +9,7 @@ from unfooled.checks.probes.bench import NOISE, REAL, Attempt, Bench, Unsteady, 
 from unfooled.checks.probes.features import Reordered, probe_features, probe_order
 from unfooled.checks.probes.labels import probe_labels
 from unfooled.checks.probes.namespace import probe_namespace
-from unfooled.stats.shuffles import Shuffler
+from unfooled.design.shuffles import Shuffler
 
 __all__ = ["NOISE", "REAL", "Probes", "probe"]
 

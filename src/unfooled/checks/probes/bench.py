@@ -45,12 +45,9 @@ class Attempt:
 
 
 def change(problem: Problem, before: Outputs, after: Outputs) -> float:
-    """The largest change of an output: in SDs of the target, in probability, or in SDs of the outputs."""
+    """The largest change of an output, on the target's own scale."""
     scores = np.nan_to_num(before.scores, posinf=0, neginf=0)
-    if not problem.design.classes:
-        scale = problem.design.y.std()
-    else:
-        scale = 1.0 if ((scores >= 0) & (scores <= 1)).all() else scores.std()
+    scale = problem.target.output_scale(problem.design.y, scores)
     with np.errstate(invalid="ignore"):
         moved = float(np.nan_to_num(np.abs(after.scores - before.scores)).max() / (scale or 1.0))
     same_cut = (before.probabilities is None) == (after.probabilities is None)

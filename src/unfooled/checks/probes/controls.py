@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from unfooled.candidates.contract import Candidate, Predictor, Problem, Setup
 from unfooled.checks.probes.features import shifted
 from unfooled.checks.probes.planting import as_labels, components
+from unfooled.design.folds import Folding
 from unfooled.errors import AnalysisError
 from unfooled.records.candidates import Sensitivity
-from unfooled.stats.folds import Folding
 from unfooled.stats.outputs import Floats, Outputs, rows_of
 from unfooled.stats.ranks import correlation, spearman
-from unfooled.stats.segments import buckets, codes, quantile_bins
+from unfooled.stats.segments import buckets, codes
 
 NOISES = [0.5] * 10 + [1.0, 2.0, 4.0] * 3
 """The SD of the noise in each plant. The first ten decide; the rest draw the sensitivity curve."""
@@ -99,7 +99,7 @@ def _idle_folds(folding: Folding, outputs: Outputs) -> int:
 
 
 def _miscut(problem: Problem, labels: NDArray, outputs: Outputs) -> bool:
-    cut = problem.design.classes == 2 and problem.metric.needs == "predictions"
+    cut = len(problem.target.names) == 2 and problem.metric.needs == "predictions"
     lopsided = abs(outputs.predictions.mean() - labels.mean()) > 0.35
     return bool(cut and outputs.probabilities is None and lopsided)
 
@@ -141,24 +141,15 @@ def plant(candidate: Candidate, setup: Setup, predictor: Predictor) -> Planted |
 def known_effect(candidate: Candidate, setup: Setup, column: pd.Series) -> tuple[float, int] | None:
     """How well the analysis predicts another column: a rank correlation, and the units behind it.
 
-    A classifier is asked for quantiles of a measurement. None if the column does not vary, or no other
-    feature is left.
+    None if the column does not vary, or no other feature is left.
     """
     problem, rows = setup.problem, np.flatnonzero(column.notna())
     X = rows_of(problem.X, rows).drop(columns=[column.name], errors="ignore")
     if X.empty or column.nunique() < 2:
         return None
-    values = pd.factorize(column.iloc[rows], sort=True)[0]
-    design = problem.design.rows(rows)
-    if design.classes:
-        y = values if values.max() < design.classes else quantile_bins(values, design.classes)
-        y = y if y.any() else np.sign(values)
-        count = int(y.max()) + 1
-        design = replace(design, y=y.astype(design.y.dtype), classes=count)
-        problem = replace(problem, X=X, design=design, classes=np.asarray(problem.names[:count]))
-    else:
-        y = column.iloc[rows].to_numpy() if column.dtype.kind == "f" else values.astype(float)
-        problem = replace(problem, X=X, design=replace(design, y=y))
+    target, y = problem.target.control(column.iloc[rows])
+    design = replace(problem.design.rows(rows), y=y, target=target)
+    problem = replace(problem, X=X, design=design)
     folding, labels = problem.folding(len(setup.folding.folds), setup.seed), problem.design.y[None]
     outputs = candidate.bind(replace(setup, problem=problem, folding=folding)).predict(labels)
     return float(_agreement(folding, labels, _ordinal(outputs))[0]), design.units

@@ -9,7 +9,7 @@ import numpy as np
 from unfooled.candidates.contract import Setup
 from unfooled.checks.probes.bench import REAL, Attempt, Bench, toward
 from unfooled.checks.probes.planting import starting_labels
-from unfooled.stats.folds import Folding
+from unfooled.design.folds import Folding
 from unfooled.stats.leak import LEVEL, above_zero
 from unfooled.stats.outputs import Fold, tested_rows
 
@@ -38,29 +38,11 @@ def _permutations(attempt: Attempt, rng: np.random.Generator) -> Iterator[Attemp
 
 
 def _replacements(attempt: Attempt, rng: np.random.Generator) -> Iterator[Attempt]:
-    """Other labels for every row outside the training set, later time blocks included.
-
-    All wrong, to upset selection and tuning; and lopsided, to upset class weights and means. Code that counts
-    on the class balance may refuse those, so also with a single label changed, and merely permuted.
-    """
-    y, classes = attempt.labels, attempt.setup.problem.design.classes
+    """Other labels for every row outside the training set, later time blocks included."""
+    y, design = attempt.labels, attempt.setup.problem.design
     unseen = np.setdiff1d(np.arange(len(y)), attempt.setup.folds[0][0])
-    wrong, lopsided = y.copy(), y.copy()
-    if classes:
-        wrong[unseen] = (y[unseen] + rng.integers(1, classes, len(unseen))) % classes
-        lopsided[unseen] = np.bincount(y[unseen], minlength=classes).argmin()
-        if len(attempt.test) > 2 * classes:
-            lopsided[rng.choice(attempt.test, classes, replace=False)] = np.arange(classes)
-    else:
-        wrong[unseen] = y.min() + y.max() - y[unseen]
-        lopsided[unseen] = rng.choice(y[y >= np.median(y)], len(unseen))
-    changed = [wrong, lopsided]
-    if classes and np.array_equal(y, attempt.setup.problem.design.y):
-        counts = np.bincount(y)
-        changed.append(y.copy())
-        changed[-1][attempt.test[counts[y[attempt.test]].argmin()]] = counts.argmax()
-    valid = [labels for labels in changed if not classes or np.isin(y, labels).all()]
-    return iter([*(replace(attempt, labels=labels) for labels in valid), _permuted(attempt, rng)])
+    wrong = design.target.wrong_labels(y, unseen, attempt.test, rng, real=np.array_equal(y, design.y))
+    return iter([*(replace(attempt, labels=labels) for labels in wrong), _permuted(attempt, rng)])
 
 
 def _refolded(attempt: Attempt, folds: list[Fold], only: int) -> Attempt:

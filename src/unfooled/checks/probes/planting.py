@@ -9,10 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Setup, as_numbers
-from unfooled.stats.folds import Folding
+from unfooled.design.folds import Folding
+from unfooled.design.shuffles import Shuffler
 from unfooled.stats.outputs import Floats
-from unfooled.stats.segments import quantile_bins
-from unfooled.stats.shuffles import Shuffler
 
 
 def components(X: Any, rng: np.random.Generator) -> Floats:
@@ -28,17 +27,11 @@ def components(X: Any, rng: np.random.Generator) -> Floats:
 
 
 def as_labels(folding: Folding, latent: Floats, *, equal: bool) -> NDArray:
-    """Each fold's own labels in the latent order, or with `equal` as many of each class.
-
-    Equal classes keep a sound classifier from answering with the majority alone.
-    """
+    """Each fold's own labels in the latent order, or with `equal` as many of each class."""
     design = folding.design
     labels = design.y.copy()
     for rows in (np.flatnonzero(folding.part == part) for part in np.unique(folding.part)):
-        if equal and design.classes:
-            labels[rows] = quantile_bins(latent[rows], design.classes)
-        else:
-            labels[rows[np.argsort(latent[rows])]] = np.sort(design.y[rows])
+        labels[rows] = design.target.planted(design.y[rows], latent[rows], equal=equal)
     return labels
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from unfooled.checks.runs import Imported
-from unfooled.data.labels import spelling
 from unfooled.errors import listing
 from unfooled.records.base import Check, Finder
+from unfooled.targets.spelling import spelling
 
 finding = Finder("control_drift", "comparability")
 

@@ -14,6 +14,8 @@ from unfooled.plan.table import Data
 from unfooled.stats import association
 from unfooled.stats.neighbours import Neighbours, nearest, row_hashes, sampled
 from unfooled.stats.outputs import Floats, Ints
+from unfooled.targets.contract import Target
+from unfooled.targets.spelling import as_text
 
 STRUCTURE = ("undeclared_group", "undeclared_time", "row_order")
 """The scans that can name the reason why rows resemble each other."""
@@ -27,14 +29,16 @@ class Scanned:
     others: pd.DataFrame
     """Excluded columns, row names and the `id` column: never proxies, but they may reveal structure."""
     y: np.ndarray
-    """Class codes, or a regression's values."""
-    classes: list[str]
-    """Empty for regression."""
+    target: Target
     unit: Ints
     unit_kind: str
     """`row`, `group`, `distinct row`, `block of rows` or `time block`."""
     site: Ints | None
     data: Data
+
+    @property
+    def classes(self) -> list[str]:
+        return list(map(as_text, self.target.names))
 
     @property
     def timed(self) -> bool:
@@ -52,7 +56,7 @@ class Scanned:
     @cached_property
     def strata(self) -> Ints:
         """Each row's class, or decile."""
-        return association.label_classes(self.y, bool(self.classes))
+        return self.target.strata(self.y)
 
     @cached_property
     def weight(self) -> float:
@@ -92,7 +96,7 @@ class Scanned:
 
     @cached_property
     def label(self) -> Floats:
-        return self.within_sites(association.label_scores(self.y[self.rows], bool(self.classes)))
+        return self.within_sites(self.target.label_scores(self.y[self.rows]))
 
     @cached_property
     def scores(self) -> Floats:

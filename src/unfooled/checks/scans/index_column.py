@@ -14,14 +14,15 @@ def scan(table: Scanned) -> list[Finding]:
     found = np.flatnonzero(table.columns.index | table.unit_columns.index)
     ranks = table.columns.ranks[found]
     units = len(table.y) * table.weight
-    measure, limit = ("AUC", 0.65) if table.classes else ("rank correlation", 0.3)
     if table.classes:
+        measure, limit = "AUC", 0.65
         sizes = np.bincount(table.strata) * table.weight
         aucs = association.class_aucs(ranks, table.strata)
         clear = (aucs - 0.5) * np.sqrt(12 * sizes * (units - sizes) / (units + 1)) >= 3
         strengths = np.where(clear, aucs, 0).max(axis=1)
     else:
-        rhos = np.abs(association.correlations(ranks, association.label_scores(table.y, False)[0]))
+        measure, limit = "rank correlation", 0.3
+        rhos = np.abs(association.correlations(ranks, table.target.label_scores(table.y)[0]))
         strengths = np.where(rhos * np.sqrt(units - 1) >= 3, rhos, 0)
     findings = []
     for at, strength in zip(found, strengths, strict=True):

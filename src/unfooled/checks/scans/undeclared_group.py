@@ -41,7 +41,7 @@ def _status(table: Scanned, key: Key) -> Status:
         if key.sizes.max() > max(0.2 * key.sizes.sum(), 1.5 * key.sizes.mean()):
             return "pass"
         return "fail" if clustered and (key.label.icc >= 0.1 or key.sizes.mean() <= 20) else "warn"
-    if table.classes and len(key.sizes) <= len(table.classes):
+    if len(key.sizes) <= len(table.classes):
         return "pass"
     if key.hint == "none":
         return _unnamed(table, key)

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from unfooled.data.prepare import PrepareProbe
+from unfooled.design import Design
 from unfooled.plan.model import Plan
-from unfooled.stats.design import Design
 from unfooled.stats.intervals import Size
 
 
 @dataclass(frozen=True)
 class Splitting:
+    """The two sides of the seal, as a check of the split sees them."""
+
     plan: Plan
-    classes: list
     explored: Design
     held: Size
     unknown_labels: int

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from unfooled.checks.split import Splitting
+from unfooled.design.folds import make_folds, scarcest
 from unfooled.errors import UserError, listing
 from unfooled.records.base import Check, Finder
-from unfooled.stats.folds import make_folds, scarcest
 
 finding = Finder("class_size", "comparability")
 FEW = 8
@@ -14,17 +14,17 @@ FEW = 8
 def check(seen: Splitting) -> Iterator[Check]:
     design, replicates = seen.explored, seen.plan.replicates
     try:
-        foldings = [make_folds(design, replicates.folds, seed, seen.classes) for seed in replicates.seeds[:5]]
+        foldings = [make_folds(design, replicates.folds, seed) for seed in replicates.seeds[:5]]
     except UserError as error:
         yield finding(
             "fail", f"Among the exploration rows: {error}", "Add rows, or leave the rare class out."
         )
         return
     count = len(foldings[0].folds)
-    totals = design.class_units() + seen.held.per_class
-    rare = [name for name, total in zip(seen.classes, totals, strict=True) if total < FEW]
+    totals = design.size.per_class + seen.held.per_class
+    rare = [name for name, total in zip(design.target.names, totals, strict=True) if total < FEW]
     if count < replicates.folds:
-        why = "an early period has one label only" if design.forward else scarcest(design, seen.classes)[1]
+        why = "an early period has one label only" if design.forward else scarcest(design)[1]
         yield finding("warn", f"There are {count} folds, not {replicates.folds}: in exploration {why}.")
     elif rare:
         yield finding(

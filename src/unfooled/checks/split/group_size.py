@@ -16,7 +16,7 @@ def check(seen: Splitting) -> Iterator[Check]:
     design = seen.explored
     if seen.plan.table.group is None or design.units < 6:
         return
-    labels = design.y == np.arange(design.classes)[:, None] if design.classes else design.y[None]
+    labels = design.target.lines(design.y)
     sizes = np.bincount(design.unit)[None]
     r = np.abs(spearman(segment_means(labels, design.unit), sizes, np.arange(design.units)[None])).max()
     if r >= max(0.3, 3 / np.sqrt(design.units)):

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from unfooled.checks.split import Splitting
 from unfooled.records.base import Check, Finder
-from unfooled.stats.holdout import FEWEST_UNITS, fewest_per_class
+from unfooled.stats.holdout import FEWEST_UNITS
 
 finding = Finder("holdout_size", "confirmation")
 
 
 def check(seen: Splitting) -> Iterator[Check]:
-    held, fewest = seen.held, fewest_per_class(len(seen.classes))
+    held, target = seen.held, seen.explored.target
+    fewest = target.fewest_sealed
     share = held.units / (held.units + seen.explored.units)
     more = "Collect more units. Before anything is explored, a larger `holdout.fraction` also helps."
     if seen.unknown_labels:
@@ -23,8 +24,8 @@ def check(seen: Splitting) -> Iterator[Check]:
         yield finding(
             "fail", f"The holdout has {held.units} units, and an interval needs {FEWEST_UNITS}.", more
         )
-    elif seen.classes and held.per_class.min() < fewest:
-        name, count = seen.classes[held.per_class.argmin()], held.per_class.min()
+    elif (held.per_class < fewest).any():
+        name, count = target.names[held.per_class.argmin()], held.per_class.min()
         yield finding("fail", f"The holdout has {count} units of class `{name}`, and needs {fewest}.", more)
     elif seen.plan.holdout.fraction and 0.45 <= share <= 0.55 and not seen.explored.forward:
         yield finding(

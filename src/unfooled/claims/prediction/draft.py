@@ -9,12 +9,15 @@ from unfooled.checks.scans import likely_roles
 from unfooled.checks.scans.findings import scalar
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.split import scanned, split_table
-from unfooled.data.labels import as_text, find_classes, numbers_are_classes, positive_class
 from unfooled.data.table import StudyTable, load_table
 from unfooled.errors import UserError
 from unfooled.ledger.store import Ledger
 from unfooled.plan.loading import plan_from
 from unfooled.plan.model import Plan
+from unfooled.targets import find_target
+from unfooled.targets.classes.reading import UnclearTask
+from unfooled.targets.contract import Target
+from unfooled.targets.spelling import as_text
 
 Settings = Mapping[str, str | tuple[str, ...]]
 
@@ -53,39 +56,32 @@ class Draft:
         return "\n".join(lines)
 
 
-def _task(plan: Plan, table: StudyTable) -> list[Hint]:
-    labels = table.frame[plan.table.target].dropna()
-    try:
-        if plan.table.task is None and labels.dtype.kind == "f" and labels.nunique() > 1:
-            numbers_are_classes(labels)
-    except UserError:
-        why = f"`{labels.name}` holds {labels.nunique()} whole numbers, which could be classes or amounts."
-        return [Hint(["task: classification", "task: regression"], why, needed=True)]
-    return []
-
-
-def _positive(plan: Plan, classes: list) -> list[Hint]:
-    if positive_class(plan.table, classes) is not None or len(classes) != 2:
+def _positive(target: Target) -> list[Hint]:
+    if target.positive is not None or len(target.names) != 2:
         return []
     why = "Recall, precision and their kin need to know which class is the positive one."
-    return [Hint([f"positive: {scalar(as_text(name))}" for name in classes], why)]
+    return [Hint([f"positive: {scalar(as_text(name))}" for name in target.names], why)]
 
 
 def _roles(plan: Plan, table: StudyTable) -> list[Hint]:
     """From the rows that the plan leaves to explore, like every scan."""
     split, rows = split_table(plan, table, Ledger(), "", "")
     design = Exploration(plan, split, rows).design
-    found = likely_roles(scanned(plan, table, rows, design, split.classes, split.summary.unit))
+    found = likely_roles(scanned(plan, table, rows, design, split.summary.unit))
     return [Hint([line], why) for line, why in found]
 
 
 def _hints(data: Settings) -> list[Hint]:
     plan = plan_from({"data": data}, "unfooled new")
     table = load_table(plan)
-    if task := _task(plan, table):
-        plan = plan_from({"data": {**data, "task": "regression"}}, "unfooled new")
-    classes = find_classes(table.frame[plan.table.target], plan.table.task)
-    return [*task, *_positive(plan, classes), *_roles(plan, table)]
+    try:
+        target = find_target(table.frame, plan.table)
+    except UnclearTask:
+        labels = table.frame[plan.table.target]
+        why = f"`{labels.name}` holds {labels.nunique()} whole numbers, which could be classes or amounts."
+        task = Hint(["task: classification", "task: regression"], why, needed=True)
+        return [task, *_roles(plan_from({"data": {**data, "task": "regression"}}, "unfooled new"), table)]
+    return [*_positive(target.with_positive(plan.table.positive)), *_roles(plan, table)]
 
 
 def draft_plan(path: str, target: str, settings: Settings) -> Draft:

@@ -9,6 +9,7 @@ from unfooled.candidates.shuffles import Null
 from unfooled.checks.shuffle_leak import shuffle_leak
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.replicates import centre, spread_of
+from unfooled.design.shuffles import shuffle_p_value
 from unfooled.records.base import Check, Finder
 from unfooled.records.candidates import Replicate, Shuffles, Spread
 from unfooled.records.evidence import Evidence, Predicted, Replicated, Screen, Shuffled
@@ -16,7 +17,6 @@ from unfooled.stats.intervals import corrected_error, t_interval
 from unfooled.stats.outputs import Floats
 from unfooled.stats.packing import unpack_outputs
 from unfooled.stats.sample import Sample
-from unfooled.stats.shuffles import shuffle_p_value
 
 ran = Finder("code_runs", "correctness")
 defined = Finder("metric_defined", "comparability")

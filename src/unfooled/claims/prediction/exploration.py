@@ -5,50 +5,47 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Problem, dates_as_days
 from unfooled.candidates.planned import planned_candidate
-from unfooled.candidates.scorers import find_metric
 from unfooled.data import structure
-from unfooled.data.labels import positive_class
 from unfooled.data.table import chosen, require
+from unfooled.design import Design
+from unfooled.design.folds import Folding, make_folds
 from unfooled.errors import UserError
+from unfooled.metrics import find_metric
 from unfooled.plan.decision import TIMED, Direction
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.evidence import Split
-from unfooled.stats.design import Design
-from unfooled.stats.folds import Folding, make_folds
 from unfooled.stats.holdout import exploration_blocks
 from unfooled.stats.metrics import Metric
+from unfooled.targets import kinds
+from unfooled.targets.contract import Target
 
 
 @dataclass
 class Exploration:
+    """The rows that may be looked at, with the target, metric and folds that all candidates share."""
+
     plan: Plan
     split: Split
     frame: pd.DataFrame
 
     @cached_property
-    def classes(self) -> NDArray | None:
-        names = self.split.classes
-        return np.array(names, dtype=object if isinstance(names[0], str) else None) if names else None
-
-    @cached_property
-    def positive(self) -> int | None:
-        return positive_class(self.plan.table, self.split.classes)
+    def target(self) -> Target:
+        data, kind = self.plan.table, kinds()[self.split.summary.task]
+        return kind.of(data.target, self.split.classes).with_positive(data.positive)
 
     @cached_property
     def design(self) -> Design:
         data, unit = self.plan.table, np.array(self.split.exploration_units)
         if data.forward:
             unit = exploration_blocks(structure.moments(self.frame, data), self.plan.replicates.folds)
-        return structure.design_of(self.frame, data, self.split.classes, unit, self.plan.shuffles.within)
+        return structure.design_of(self.frame, data, self.target, unit, self.plan.shuffles.within)
 
     def find_metric(self, name: str | None, key: str, direction: Direction | None = "higher") -> Metric:
         """By default its scores keep their natural sign, as safeguards and secondary metrics must."""
-        values = self.frame[self.plan.table.target].to_numpy(float) if self.classes is None else None
-        return find_metric(name, key, self.classes, self.positive, direction=direction, values=values)
+        return find_metric(name, key, self.target, direction=direction, y=self.target.encode(self.frame))
 
     @cached_property
     def metric(self) -> Metric:
@@ -57,7 +54,7 @@ class Exploration:
     @property
     def pooled_sites(self) -> bool:
         """Whether the metric would reward knowing a row's site. Ranking metrics compare within sites."""
-        return self.plan.table.site is not None and self.metric.rests_on != "pairs"
+        return self.plan.table.site is not None and not self.metric.compares_rows
 
     def features(self, name: str) -> list[str]:
         entry, pool = self.plan.compared[name], self.split.features
@@ -86,11 +83,10 @@ class Exploration:
     @cached_property
     def bare_problem(self) -> Problem:
         """Without features: enough to score stored outputs."""
-        positive = 1 if self.positive is None else self.positive
-        return Problem(None, self.design, self.classes, self.metric, positive, self.plan.table.target)
+        return Problem(None, self.design, self.metric)
 
     def candidate(self, name: str) -> Candidate:
-        return planned_candidate(self.plan.compared[name], self.classes is not None, self.metric)
+        return planned_candidate(self.plan.compared[name], self.target, self.metric)
 
     @cached_property
     def _foldings(self) -> dict[int, Folding]:
@@ -101,7 +97,7 @@ class Exploration:
         replicates = self.plan.replicates
         seed = replicates.seeds[0] if seed is None else replicates.split_seed(seed)
         if seed not in self._foldings:
-            self._foldings[seed] = make_folds(self.design, replicates.folds, seed, self.split.classes)
+            self._foldings[seed] = make_folds(self.design, replicates.folds, seed)
         return self._foldings[seed]
 
     def validate(self) -> None:

@@ -11,10 +11,9 @@ import numpy as np
 from unfooled.candidates.contract import Setup
 from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
-from unfooled.data.labels import as_text
+from unfooled.design.folds import Folding
 from unfooled.files import replacing
 from unfooled.records.diagnostics import Importance
-from unfooled.stats.folds import Folding
 from unfooled.stats.outputs import Floats, joined
 from unfooled.usercode import guarded
 
@@ -29,29 +28,20 @@ def prediction_rows(gathered: list[CandidateEvidence]) -> Iterator[list[Any]]:
     """A header, then the first replicate's out-of-fold outputs, a row for each candidate and table row."""
     exploration = gathered[0].exploration
     frame, folding, identifier = exploration.frame, exploration.folding(), exploration.plan.table.id
-    names = np.array(list(map(as_text, exploration.split.classes)), dtype=object)
-    rows, chances = folding.tested, [f"probability_{name}" for name in names]
-    yield ["candidate", "line", "id", "seed", "fold", "truth", "prediction", "score", *chances]
-    ids = frame[identifier].to_numpy()[rows] if identifier else [None] * len(rows)
+    rows = folding.tested
     for evidence in gathered:
-        sample = evidence.samples[0]
-        labels = [
-            names[each[0]] if len(names) else each[0] for each in (sample.y, sample.outputs.predictions)
-        ]
-        score = sample.scores_of(sample.positive)[0] if len(names) == 2 else [None] * len(rows)
-        known = sample.outputs.probabilities
-        columns = [
-            frame.index[rows],
-            ids,
-            [evidence.runs[0].seed] * len(rows),
-            folding.fold[rows] + 1,
-            *labels,
-            score,
-        ]
-        columns += [[None] * len(rows)] * len(names) if known is None else list(known[0].T)
-        yield from (
-            [evidence.name, *cells] for cells in zip(*(np.asarray(c).tolist() for c in columns), strict=True)
-        )
+        columns = {
+            "candidate": evidence.name,
+            "line": frame.index[rows],
+            "id": frame[identifier].to_numpy()[rows] if identifier else None,
+            "seed": evidence.runs[0].seed,
+            "fold": folding.fold[rows] + 1,
+            **exploration.target.prediction_columns(evidence.samples[0]),
+        }
+        if evidence is gathered[0]:
+            yield list(columns)
+        cells = (np.broadcast_to(column, len(rows)).tolist() for column in columns.values())
+        yield from map(list, zip(*cells, strict=True))
 
 
 def fitted_model(exploration: Exploration, name: str) -> Any | None:
@@ -75,13 +65,11 @@ def _drops(exploration: Exploration, name: str, groups: list[list[str]]) -> Floa
     """(folds, groups): the loss of score when a group's features are permuted among a fold's test rows."""
     from unfooled.learners.engine import outputs_of
 
-    candidate, problem, folding = (
-        exploration.candidate(name),
-        exploration.problem(name),
-        exploration.folding(),
-    )
-    seed, y, drops = exploration.plan.replicates.seeds[0], problem.design.y, []
-    rng, wanted = np.random.default_rng([seed, 5]), problem.metric.needs == "probabilities"
+    candidate, problem = exploration.candidate(name), exploration.problem(name)
+    folding, seed = exploration.folding(), exploration.plan.replicates.seeds[0]
+    y, wanted = problem.design.y, problem.metric.needs == "probabilities"
+    rng = np.random.default_rng([seed, 5])
+    drops = []
     for number, (_, test) in enumerate(folding.folds):
         model = candidate.bind(Setup(problem, folding, seed, only=number)).fitted(y)
         test = np.sort(rng.permutation(test)[:MOST_ROWS])
@@ -90,7 +78,7 @@ def _drops(exploration: Exploration, name: str, groups: list[list[str]]) -> Floa
         def score(tables: list, model: Any = model, test: np.ndarray = test) -> float:
             with guarded():
                 outputs = [
-                    outputs_of(model, X, classes=problem.classes, probabilities=wanted) for X in tables
+                    outputs_of(model, X, classes=problem.target.classes, probabilities=wanted) for X in tables
                 ]
             labels = np.tile(y[test], (len(tables), 1))
             return float(

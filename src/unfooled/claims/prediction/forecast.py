@@ -1,4 +1,6 @@
-"""What exploration foresees for the best candidate: its shrunk gain and the holdout's standard error."""
+"""What exploration expects of the best candidate: its shrunk gain and the holdout's standard error."""
+
+from functools import partial
 
 import numpy as np
 
@@ -15,13 +17,9 @@ from unfooled.stats.resampling import jackknife_error, optimism
 from unfooled.stats.sample import Sample
 
 
-def explored_size(exploration: Exploration) -> Size:
-    return Size(exploration.design.units, exploration.design.class_units())
-
-
 def expected_size(exploration: Exploration, units: int | None = None) -> Size:
     """The holdout's size. A declared holdout's class counts are guessed, so that its labels have no say."""
-    split, explored = exploration.split, explored_size(exploration)
+    split, explored = exploration.split, exploration.design.size
     units = split.summary.holdout_units if units is None else units
     if exploration.plan.holdout.declared:
         return Size(units, np.round(explored.per_class * units / explored.units))
@@ -31,15 +29,7 @@ def expected_size(exploration: Exploration, units: int | None = None) -> Size:
 def _independent_blocks(exploration: Exploration, sample: Sample) -> int:
     summary, tested = exploration.split.summary, exploration.folding().tested
     order = np.argsort(structure.moments(exploration.frame, exploration.plan.table)[tested], kind="stable")
-    y, outputs = sample.y[0], sample.outputs
-    if not sample.classes:
-        errors = y - outputs.predictions[0]
-    elif sample.classes == 2:
-        errors = y - (
-            outputs.predictions[0] if outputs.probabilities is None else outputs.probabilities[0, :, 1]
-        )
-    else:
-        errors = y != outputs.predictions[0]
+    errors = exploration.target.errors(sample)
     return min(summary.holdout_units, holdout_blocks(summary.holdout_rows, errors[order].astype(float)))
 
 
@@ -57,33 +47,23 @@ def forecast_gain(
     held = expected_size(
         exploration, _independent_blocks(exploration, best.samples[0]) if design.forward else None
     )
+    known = partial(
+        Forecast, apparent_gain=gain, shrunk_gain=shrunk, units=held.units, sized=True, forward=design.forward
+    )
     if error is None:
-        return Forecast(
-            apparent_gain=gain,
-            shrunk_gain=shrunk,
-            lower=None,
-            upper=None,
-            units=held.units,
-            sized=True,
-            forward=design.forward,
-        )
-    explored = explored_size(exploration)
+        return known(lower=None, upper=None)
+    explored = exploration.design.size
     ratio = tested.units / max(1, held.units)
     if design.forward:
         ratio = len(tested.y) / max(1, exploration.split.summary.holdout_rows)
     own = max(error, error_floor(metric, explored, explored))
     lower, upper = t_interval(gain, own, explored.degrees_of_freedom(metric), plan.decision.alpha)
-    return Forecast(
-        apparent_gain=gain,
-        shrunk_gain=shrunk,
+    return known(
         lower=lower - (gain - shrunk),
         upper=upper if metric.best is None else min(upper, max(gain, metric.best - baseline.scores.mean())),
         exploration_error=own,
         planned_error=max(error * np.sqrt(ratio), error_floor(metric, held, explored)),
         df=held.degrees_of_freedom(metric),
-        units=held.units,
-        sized=True,
-        forward=design.forward,
     )
 
 
@@ -96,7 +76,7 @@ def within_reach(exploration: Exploration) -> str:
     everyone = np.arange(y.shape[1])
     constant = problem.sample(y, constant_outputs(problem, y, everyone, everyone), exploration.design.stratum)
     room = (np.inf if metric.best is None else metric.best - metric(constant)[0]) - decision.minimum_gain
-    floor = error_floor(metric, held, explored_size(exploration))
+    floor = error_floor(metric, held, exploration.design.size)
     margin = FLOOR_ALLOWANCE * critical_t(decision.alpha, held.degrees_of_freedom(metric)) * floor
     if margin >= room:
         return (

@@ -8,18 +8,17 @@ import pandas as pd
 from unfooled.candidates.constant import constant_outputs
 from unfooled.candidates.contract import Problem, Setup
 from unfooled.claims.prediction.exploration import Exploration
-from unfooled.claims.prediction.forecast import explored_size
 from unfooled.claims.prediction.safeguards import measure_safeguards
 from unfooled.data import structure
 from unfooled.data.table import StudyTable
+from unfooled.design import Design
+from unfooled.design.folds import Folding
 from unfooled.errors import UserError
 from unfooled.plan.model import BASELINE
 from unfooled.records.base import finite
 from unfooled.records.entries import Estimate, Measurement
 from unfooled.seal.identity import Rows, lookup
-from unfooled.stats.design import Design
-from unfooled.stats.folds import Folding
-from unfooled.stats.intervals import Size, error_floor
+from unfooled.stats.intervals import error_floor
 from unfooled.stats.outputs import Outputs
 from unfooled.stats.packing import unpack_hashes
 from unfooled.stats.resampling import jackknife_error
@@ -45,9 +44,7 @@ def _together(
     plan, design = exploration.plan, exploration.design
     frame = pd.concat([exploration.frame, sealed[exploration.frame.columns]])
     units = np.concatenate([design.unit, design.units + unit])
-    return frame, structure.design_of(
-        frame, plan.table, exploration.split.classes, units, plan.shuffles.within
-    )
+    return frame, structure.design_of(frame, plan.table, exploration.target, units, plan.shuffles.within)
 
 
 def predict_sealed(exploration: Exploration, name: str, sealed: pd.DataFrame) -> Outputs:
@@ -82,9 +79,7 @@ def _estimate(
     error = finite(jackknife_error(metric, candidate, baseline, held.unit))
     if gain is None or error is None or max(error, floor) <= 1e-12 * abs(gain):
         return None
-    return Estimate(
-        gain=gain, error=max(error, floor), df=Size(held.units, held.class_units()).degrees_of_freedom(metric)
-    )
+    return Estimate(gain=gain, error=max(error, floor), df=held.size.degrees_of_freedom(metric))
 
 
 def measure(
@@ -104,15 +99,15 @@ def measure(
     problem = replace(exploration.bare_problem, design=_together(exploration, sealed, unit)[1])
     explored, rows = np.split(np.arange(len(problem.design.y)), [count])
     held = problem.design.rows(rows)
-    cell = codes(held.stratum, held.unit * held.forward)
+    cell = codes(held.stratum, held.block)
     candidate, baseline = (problem.sample(held.y[None], each, cell) for each in outputs)
-    least = error_floor(metric, Size(held.units, held.class_units()), explored_size(exploration))
+    least = error_floor(metric, held.size, exploration.design.size)
     estimate = _estimate(problem, candidate, baseline, held, max(planned_error, least))
 
     # A stale baseline, or one that knows nothing of the sites, is beaten by anything that tracks the level.
     over_constant, constant = None, plan.compared[BASELINE].model == "constant"
     hindsight = held.forward or not np.isin(held.site, exploration.design.site).all()
-    if estimate and metric.rests_on != "pairs" and (hindsight or (exploration.pooled_sites and not constant)):
+    if estimate and not metric.compares_rows and (hindsight or (exploration.pooled_sites and not constant)):
         level = constant_outputs(problem, problem.design.y[None], rows if hindsight else explored, rows)
         over_constant = _estimate(problem, candidate, problem.sample(held.y[None], level, cell), held, least)
         estimate = estimate if over_constant else None

@@ -11,12 +11,11 @@ from unfooled.checks.scans import Scanned, run_scans, scan_ids
 from unfooled.checks.seal import unseen
 from unfooled.checks.split import Splitting
 from unfooled.data import structure
-from unfooled.data.labels import as_text, find_classes, positive_class
 from unfooled.data.table import StudyTable
+from unfooled.design import Design
 from unfooled.errors import UserError, suggestion
 from unfooled.files import digest
 from unfooled.ledger.store import Ledger
-from unfooled.plan.decision import default_metric
 from unfooled.plan.model import Plan
 from unfooled.records.audit import DataSummary
 from unfooled.records.entries import Lineage
@@ -25,25 +24,24 @@ from unfooled.seal.identity import Rows, column_totals, total
 from unfooled.seal.past import Past
 from unfooled.seal.sealing import Sealing
 from unfooled.seal.sides import Units, declared, find_units, renumbered
-from unfooled.stats.design import Design
 from unfooled.stats.holdout import TIME_BLOCKS, exploration_blocks
 from unfooled.stats.intervals import Size
 from unfooled.stats.outputs import Bools
 from unfooled.stats.packing import pack_hashes
 from unfooled.stats.segments import quantile_bins
+from unfooled.targets import find_target
+from unfooled.targets.contract import Target
 
 
-def scanned(
-    plan: Plan, table: StudyTable, frame: pd.DataFrame, design: Design, classes: list, kind: str
-) -> Scanned:
+def scanned(plan: Plan, table: StudyTable, frame: pd.DataFrame, design: Design, kind: str) -> Scanned:
     others = [
         name for name, role in table.roles.items() if role in ("excluded", "not listed", "row names", "id")
     ]
     return Scanned(
         features=frame[table.features],
         others=frame[others],
-        y=design.y.astype(int if classes else float),
-        classes=list(map(as_text, classes)),
+        y=design.target.encode(frame),
+        target=design.target,
         unit=design.unit,
         unit_kind=kind,
         site=design.site if plan.table.site else None,
@@ -51,14 +49,14 @@ def scanned(
     )
 
 
-def _held(plan: Plan, frame: pd.DataFrame, unit: list[int], classes: list) -> tuple[Size, int]:
+def _held(plan: Plan, frame: pd.DataFrame, unit: list[int], target: Target) -> tuple[Size, int]:
     """The holdout's size, which is all that a plain run learns of its labels, and its unknown labels."""
     blocks = quantile_bins(structure.moments(frame, plan.table), TIME_BLOCKS)
     design = structure.design_of(
-        frame, plan.table, classes, blocks if plan.table.forward else np.array(unit, dtype=int)
+        frame, plan.table, target, blocks if plan.table.forward else np.array(unit, dtype=int)
     )
-    known = np.flatnonzero(design.y >= 0) if classes else np.arange(len(frame))
-    return Size(design.units, design.rows(known).class_units()), len(frame) - len(known)
+    known = np.flatnonzero(target.known(design.y))
+    return Size(design.units, design.rows(known).size.per_class), len(frame) - len(known)
 
 
 def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> dict[str, str]:
@@ -69,10 +67,10 @@ def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> d
     return features | {"": digest(sides, declared_structure)}
 
 
-def _exploration_units(plan: Plan, table: StudyTable, units: Units, explored: Bools, classes: list) -> Units:
+def _exploration_units(plan: Plan, table: StudyTable, units: Units, explored: Bools, target: Target) -> Units:
     """A declared holdout's rows must have no say even in which exploration rows are tied."""
     if plan.holdout.declared:
-        return find_units(plan, table.frame[explored], table.features, classes)
+        return find_units(plan, table.frame[explored], table.features, target)
     return replace(units, unit=units.unit[explored])
 
 
@@ -87,8 +85,8 @@ def split_table(
             )
     labelled = frame[data.target].notna().to_numpy()
     named, late = declared(plan, table) or (None, np.zeros(len(frame), dtype=bool))
-    classes = find_classes(frame[data.target] if named is None else frame[data.target][~named], data.task)
-    units = find_units(plan, frame, table.features, classes)
+    target = find_target(frame if named is None else frame[~named], data).with_positive(data.positive)
+    units = find_units(plan, frame, table.features, target)
     today = Rows(frame, data.target, data.id, table.roles, copies_tied=units.copies is not None)
     past = Past(today, ledger, ledger.seals(runs=False), files, named)
     sealing = Sealing(plan, table, units, past)
@@ -99,18 +97,17 @@ def split_table(
     copies = sealed & ~late & (units.copies is not None and np.isin(units.copies, units.copies[explored]))
     active, opened = sealing.unopened(labelled & sealed & ~late & ~copies)
 
-    inside, rows = _exploration_units(plan, table, units, explored, classes), frame[explored]
-    forward = data.forward
-    unit = (
-        exploration_blocks(structure.moments(rows, data), plan.replicates.folds) if forward else inside.unit
-    )
-    design = structure.design_of(rows, data, classes, unit)
-    held, unknown_labels = _held(plan, frame[active], renumbered(units.unit, active), classes)
+    rows = frame[explored]
+    inside = _exploration_units(plan, table, units, explored, target)
+    unit = inside.unit
+    if data.forward:
+        unit = exploration_blocks(structure.moments(rows, data), plan.replicates.folds)
+    design = structure.design_of(rows, data, target, unit)
+    held, unknown_labels = _held(plan, frame[active], renumbered(units.unit, active), target)
     seal, seen = sealing.seal(source), sealing.seen & active
     seen_share = float(seen.sum() / max(1, active.sum()))
     splitting = Splitting(
         plan=plan,
-        classes=classes,
         explored=design,
         held=held,
         unknown_labels=unknown_labels,
@@ -121,13 +118,11 @@ def split_table(
     )
     checks = [*table.warnings, *run_checks("split", splitting)]
     checks.append(unseen(past, seal, seen, seen_share, opened=bool(opened)))
-    checks += run_scans(scanned(plan, table, rows, design, classes, inside.kind), plan.acknowledge)
+    checks += run_scans(scanned(plan, table, rows, design, inside.kind), plan.acknowledge)
     if active.any():
         checks.append(
             holdout_drift(rows[table.features], frame.loc[active, table.features], (design.units, held.units))
         )
-    positive = positive_class(data, classes)
-    counts = np.bincount(design.y, minlength=len(classes)) if classes else np.zeros(0)
     summary = DataSummary(
         rows=int(labelled.sum()),
         features=len(table.features),
@@ -138,9 +133,7 @@ def split_table(
         unlabelled_rows=int((~labelled).sum()) + table.dropped,
         left_out_rows=int((labelled & sealed & ~active).sum()),
         target=data.target,
-        task="classification" if classes else "regression",
-        classes={as_text(name): int(count) for name, count in zip(classes, counts, strict=True)},
-        positive=None if positive is None else as_text(classes[positive]),
+        **target.summary(design.y),
         unit=inside.kind,
         roles=table.roles,
         notes=table.notes,
@@ -160,8 +153,8 @@ def split_table(
         checks=checks,
         summary=summary,
         features=table.features,
-        classes=classes,
-        default_metric=default_metric(len(classes)),
+        classes=target.names,
+        default_metric=target.default_metric,
         seal=seal,
         lineage=lineage,
         fingerprint=past.columns,

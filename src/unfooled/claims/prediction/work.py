@@ -101,7 +101,6 @@ class Work:
         return self._explore(name, partial(fits.shuffle, name=name, span=(first, last), fast=screened.fast))
 
     def select(self) -> Selected:
-        from unfooled.claims.prediction.diagnostics import diagnose
         from unfooled.claims.prediction.evidence import CandidateEvidence
         from unfooled.claims.prediction.export import prediction_rows
         from unfooled.claims.prediction.selection import select, unexplored
@@ -130,7 +129,7 @@ class Work:
         }
         if selected.best in samples:
             best = samples[selected.best]
-            added["diagnostics"] = diagnose(best.name, best.samples[0], list(split.summary.classes))
+            added["diagnostics"] = self.exploration.target.diagnostics(best.name, best.samples[0])
         return selected.model_copy(update=added)
 
     def _lives_in(self, name: str, env: str) -> bool:

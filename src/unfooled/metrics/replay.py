@@ -69,6 +69,9 @@ class Replayed:
     chance: float | None = None
     """The score of a cell whose outputs are all equal, where the scorer's own would mislead."""
 
+    def shown(self, y: NDArray) -> NDArray:
+        return y if self.labels is None else self.labels[y]
+
     def __call__(self, sample: Sample) -> Floats:
         if self.coded and sample.positive == 0:
             sample = _classes_swapped(sample)
@@ -104,19 +107,10 @@ class Replayed:
 
     def _score(self, sample: Sample, index: int, rows: Ints) -> float:
         replay = replaying(sample.outputs.vector(index), self.labels, sample.positive)
-        y = sample.y[index, rows]
         try:
             with guarded(), warnings.catch_warnings(action="ignore"):
-                return float(self.scorer(replay, rows, y if self.labels is None else self.labels[y]))
+                return float(self.scorer(replay, rows, self.shown(sample.y[index, rows])))
         except AnalysisError as error:
             if ":" in self.name:
                 raise UserError(f"{error.trace}The metric `{self.name}` failed. Mend it.") from None
             return np.nan
-
-
-def attempt(formula: Callable[[Sample], Floats], sample: Sample) -> float:
-    """The score of outputs that unfooled made up, which a metric has every right to refuse."""
-    try:
-        return float(formula(sample)[0])
-    except UserError:
-        return np.nan

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.stats.folds import Folding
+from unfooled.design.folds import Folding
+from unfooled.stats.leak import segment_correlations
 from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.sample import Sample
 from unfooled.stats.segments import buckets, codes, first_rows, segment_means
 
 FEWEST_ARRANGEMENTS = 20
@@ -41,11 +43,9 @@ def _pools(folding: Folding) -> Ints:
     all groups unless nine in ten have a single class.
     """
     design = folding.design
-    mixed = np.zeros(design.units, dtype=bool)
-    if design.classes:
-        mixed = np.bincount(design.unit[first_rows(codes(design.unit, design.y))]) > 1
-        if mixed.sum() > 0.1 * np.count_nonzero(np.bincount(design.unit) > 1):
-            mixed[:] = True
+    mixed = np.bincount(design.unit[first_rows(codes(design.unit, design.target.class_of(design.y)))]) > 1
+    if mixed.sum() > 0.1 * np.count_nonzero(np.bincount(design.unit) > 1):
+        mixed[:] = True
     counted = mixed[design.unit]
     counted[first_rows(codes(design.unit, design.stratum))] = True
     tags = np.random.default_rng(0).integers(2**62, size=design.stratum.max() + 1)
@@ -68,6 +68,7 @@ class Shuffler:
     """Shuffle number `i` depends on the seed and `i` alone. Number 0 is the real labels."""
 
     def __init__(self, folding: Folding, seed: int) -> None:
+        self.folding = folding
         self.design = design = folding.design
         self.seed = seed
         if design.forward or design.units == len(design.y):
@@ -79,7 +80,8 @@ class Shuffler:
 
     def labels(self, first: int, last: int) -> NDArray:
         """Shuffles `first` to `last`, inclusive, one a row."""
-        y, rows = self.design.y, len(self.design.y)
+        design, y = self.design, self.design.y
+        rows = len(y)
         draws = rows + (0 if self.exchanges.pool is None else self.design.units)
         stream = np.random.PCG64([self.seed, 1]).advance(first * draws)
         noise = stream.random_raw((last - first + 1, draws))
@@ -87,22 +89,34 @@ class Shuffler:
         if self.exchanges.pool is None:
             labels = y.take(source)
         else:
-            labels = self._traded(source, _permutations(noise[:, rows:], self._pools))
+            donor = _permutations(noise[:, rows:], self._pools)
+            labels = design.target.traded(y, design.unit, design.stratum, source, donor)
         if first == 0:
             labels[0] = y
         return labels
 
-    def _traded(self, source: Ints, donor: Ints) -> NDArray:
-        y, unit = self.design.y, self.design.unit
-        if not self.design.classes:
-            means = segment_means(y, unit)
-            return means[donor][:, unit] + (y - means[unit])[source]
-        order = np.lexsort((self.design.stratum, unit))
-        sizes = np.bincount(unit)
-        starts = np.cumsum(sizes) - sizes
-        offset = np.argsort(order) - starts[unit]
-        giver = donor[:, unit]
-        return y[order][starts[giver] + np.minimum(offset[source], sizes[giver] - 1)]
+    def leak_statistic(self, sample: Sample, *, hard: bool) -> Floats:
+        """T of each shuffle: the mean rank correlation of label and output wherever labels were exchanged.
+
+        An honest fold's outputs do not depend on its own labels, and those are in random order, so E[T] = 0
+        whatever the learner and the class balance. Sets count by their degrees of freedom; sets whose label
+        is constant do not count.
+        """
+        target, tested, pool = self.design.target, self.folding.tested, self.exchanges.pool
+        if pool is None:
+            parts = target.leak_correlations(sample, hard=hard)
+        else:
+            units, unit = np.unique(self.design.unit[tested], return_inverse=True)
+            pairs = target.leak_pairs(sample, hard=hard)
+            varies = np.ptp(segment_means(sample.y[0], unit)[unit] - sample.y[0]) >= 1e-12
+            parts = segment_correlations(pairs, self.exchanges.segment[tested]) if varies else []
+            means = [(segment_means(y, unit), segment_means(output, unit)) for y, output in pairs]
+            parts += segment_correlations(means, pool[units])
+        total, weight = np.zeros(len(sample.y)), 0.0
+        for values, size in parts:
+            total += values.sum(axis=1) * (size - 1)
+            weight += values.shape[1] * (size - 1)
+        return total / max(weight, 1.0)
 
     @property
     def enough(self) -> bool:
@@ -119,5 +133,7 @@ def shuffle_p_value(observed: float, null: Floats) -> float | None:
     """(1 + shuffles that score at least as well) / (1 + shuffles); None if any score is undefined."""
     if not (np.isfinite(observed) and np.isfinite(null).all()):
         return None
-    slack = 1e-10 * max(abs(observed), float(np.median(np.abs(null)))) + 1e-15 * (abs(observed) < 1e-15)
+    slack = 1e-10 * max(abs(observed), float(np.median(np.abs(null))))
+    if abs(observed) < 1e-15:
+        slack += 1e-15
     return float(1 + np.sum(null >= observed - slack)) / (1 + len(null))

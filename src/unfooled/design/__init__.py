@@ -6,16 +6,18 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from unfooled.stats.intervals import Size
 from unfooled.stats.outputs import Ints
-from unfooled.stats.segments import codes, quantile_bins, segment_means
+from unfooled.stats.segments import codes
+from unfooled.targets.contract import Target
 
 
 @dataclass(frozen=True)
 class Design:
+    """Labels, with the unit, site and stratum of each row."""
+
     y: NDArray
-    """Class codes in sorted order, or a regression's values."""
-    classes: int
-    """0 for regression."""
+    target: Target
     unit: Ints
     """The independent thing that each row belongs to, numbered from 0. Time blocks ascend."""
     site: Ints
@@ -28,7 +30,7 @@ class Design:
     def of(
         cls,
         y: NDArray,
-        classes: int,
+        target: Target,
         *,
         unit: NDArray | None = None,
         site: NDArray | None = None,
@@ -40,8 +42,7 @@ class Design:
             units = np.arange(len(y))
         else:
             units = np.unique(unit, return_inverse=True)[1] if forward else codes(unit)
-        labels = y.astype(np.int8 if 0 < classes < 128 else np.intp if classes else float)
-        return cls(labels, classes, units, sites, codes(sites, *within), forward)
+        return cls(y.astype(target.dtype), target, units, sites, codes(sites, *within), forward)
 
     def rows(self, rows: Ints) -> Self:
         unit = np.unique(self.unit[rows], return_inverse=True)[1]
@@ -51,18 +52,11 @@ class Design:
     def units(self) -> int:
         return int(self.unit.max(initial=-1)) + 1
 
-    def _presence(self) -> NDArray[np.bool_]:
-        present = np.zeros((self.units, self.classes), dtype=bool)
-        present[self.unit, self.y] = True
-        return present
+    @property
+    def block(self) -> Ints:
+        """Each row's time block; all 0 where the units are not in time."""
+        return self.unit if self.forward else np.zeros_like(self.unit)
 
-    def class_units(self) -> Ints:
-        """How many units hold each class; empty for regression."""
-        return self._presence().sum(axis=0) if self.classes else np.zeros(0, dtype=np.intp)
-
-    def unit_labels(self) -> Ints:
-        """What to stratify units by: the rarest class that each holds, or a quantile of its mean."""
-        if not self.classes:
-            return quantile_bins(segment_means(self.y, self.unit), int(np.clip(self.units // 20, 1, 10)))
-        present = self._presence()
-        return np.where(present, present.sum(axis=0), np.inf).argmin(axis=1)
+    @property
+    def size(self) -> Size:
+        return Size(self.units, self.target.class_units(self.y, self.unit))

@@ -3,22 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.records.diagnostics import Curve, Diagnostics, ResidualBin
+from unfooled.records.diagnostics import Curve, Diagnostics
 from unfooled.stats.sample import Sample
-from unfooled.stats.segments import quantile_bins, segment_means
+from unfooled.stats.segments import deciles, segment_means
 
 POINTS = 100
 MOST_CURVES = 10
-ROWS_A_BIN = 10
 
 
 def _curve(label: str, x: NDArray, y: NDArray) -> Curve:
     kept = np.unique(np.linspace(0, len(x) - 1, POINTS).round().astype(int))
     return Curve(label=label, x=x[kept].round(4).tolist(), y=y[kept].round(4).tolist())
-
-
-def _bins(values: NDArray) -> NDArray:
-    return quantile_bins(values, int(np.clip(len(values) // ROWS_A_BIN, 1, 10)))
 
 
 def _thresholds(label: str, members: NDArray, scores: NDArray) -> tuple[Curve, Curve]:
@@ -30,16 +25,10 @@ def _thresholds(label: str, members: NDArray, scores: NDArray) -> tuple[Curve, C
 
 def diagnose(name: str, sample: Sample, classes: list[str]) -> Diagnostics:
     y, outputs = sample.y[0], sample.outputs
-    if not classes:
-        predicted = outputs.predictions[0]
-        bins, residuals = _bins(predicted), []
-        for number, middle in enumerate(segment_means(predicted, bins)):
-            low, median, high = np.quantile((y - predicted)[bins == number], [0.1, 0.5, 0.9])
-            residuals.append(ResidualBin(predicted=middle, low=low, median=median, high=high))
-        return Diagnostics(candidate=name, residuals=residuals)
     count = len(classes)
     roc, precision_recall, calibration = [], [], []
-    for code in [sample.positive] if count == 2 else np.argsort(-np.bincount(y), kind="stable")[:MOST_CURVES]:
+    commonest = np.argsort(-np.bincount(y), kind="stable")[:MOST_CURVES]
+    for code in [sample.positive] if count == 2 else commonest:
         members = y == code
         if members.any() and not members.all():
             curves = _thresholds(classes[code], members, sample.scores_of(code)[0])
@@ -48,15 +37,13 @@ def diagnose(name: str, sample: Sample, classes: list[str]) -> Diagnostics:
         if outputs.probabilities is not None:
             chances = outputs.probabilities[0, :, code]
             calibration.append(
-                _curve(classes[code], *segment_means(np.stack([chances, members]), _bins(chances)))
+                _curve(classes[code], *segment_means(np.stack([chances, members]), deciles(chances)))
             )
-    confusion = np.bincount(y.astype(int) * count + outputs.predictions[0], minlength=count**2).reshape(
-        count, count
-    )
+    confusion = np.bincount(y.astype(int) * count + outputs.predictions[0], minlength=count**2)
     return Diagnostics(
         candidate=name,
         roc=roc,
         precision_recall=precision_recall,
         calibration=calibration,
-        confusion=confusion.tolist(),
+        confusion=confusion.reshape(count, count).tolist(),
     )

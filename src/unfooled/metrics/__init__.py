@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.candidates.behaviour import Trial
-from unfooled.candidates.replay import Replayed
 from unfooled.errors import UserError, suggestion
-from unfooled.plan.decision import SIGNS, Direction, default_metric
+from unfooled.metrics.behaviour import Guesses
+from unfooled.metrics.replay import Replayed
+from unfooled.plan.decision import SIGNS, Direction
 from unfooled.stats.metrics import METRICS, Metric
-from unfooled.stats.outputs import Floats
+from unfooled.targets.contract import Target
 from unfooled.usercode import load
 
 _COMMON_NAMES = {
@@ -68,24 +68,25 @@ def _scikit_learns_scorer(name: str, key: str) -> Callable:
     return get_scorer(name)
 
 
-def _measured(formula: Replayed, trial: Trial, positive: int, direction: Direction | None) -> Metric:
-    formula = trial.with_labels(formula)
-    sign = SIGNS[direction] if direction else trial.sign(formula, positive)
+def _measured(formula: Replayed, guesses: Guesses, direction: Direction | None) -> Metric:
+    positive = guesses.target.positive_code
+    formula = guesses.with_labels(formula)
+    sign = SIGNS[direction] if direction else guesses.sign(formula, positive)
     if sign is None:
-        formula(trial.sample(trial.noisy[0], positive))  # a plain bug shows its traceback
+        formula(guesses.sample(guesses.noisy[0], positive))  # a plain bug shows its traceback
         raise UserError(
             f"Is a higher or a lower `{formula.name}` better? Perfect predictions give it neither its highest"
             " value nor its lowest. Add `direction: higher` or `direction: lower` under `decision`."
         )
-    in_cells = trial.with_cells(formula, positive)
+    in_cells = guesses.with_cells(formula, positive)
     return Metric(
         formula.name,
         in_cells,
         "any",
-        trial.needs(formula),
+        guesses.needs(formula),
         best=None,
-        one_sided=trial.one_sided(formula),
-        rests_on="pairs" if in_cells.in_cells else None,
+        one_sided=guesses.one_sided(formula),
+        averages_over="pairs" if in_cells.in_cells else None,
         sign=sign,
     )
 
@@ -93,37 +94,33 @@ def _measured(formula: Replayed, trial: Trial, positive: int, direction: Directi
 def find_metric(
     name: str | None,
     key: str,
-    classes: NDArray | None,
-    positive: int | None,
+    target: Target,
     *,
     direction: Direction | None = None,
-    values: Floats | None = None,
+    y: NDArray | None = None,
 ) -> Metric:
-    """`key` is where the name was given, for messages. `positive` is None when it is not known.
+    """`key` is where the name was given, for messages.
 
-    A metric of the user's own has its `direction` measured unless it is given, in a regression on labels
-    like `values`.
+    A metric of the user's own has its `direction` measured unless it is given, on labels like `y`.
     """
-    count = 0 if classes is None else len(classes)
-    name = name or default_metric(count)
-    trial, code = Trial.of(count, values), 1 if positive is None else positive
-    if name in METRICS:
-        metric = METRICS[name]
+    name = name or target.default_metric
+    built_in = METRICS | target.own_metrics
+    if name in built_in:
+        metric = built_in[name]
     elif ":" in name:
-        metric = _measured(Replayed(name, _users_scorer(name, count), classes), trial, code, direction)
+        formula = Replayed(name, _users_scorer(name, len(target.names)), target.classes)
+        metric = _measured(formula, Guesses(target, y), direction)
     else:
-        metric = _measured(Replayed(name, _scikit_learns_scorer(name, key), classes), trial, code, "higher")
+        formula = Replayed(name, _scikit_learns_scorer(name, key), target.classes)
+        metric = _measured(formula, Guesses(target, y), "higher")
         if name in _FOR_REGRESSION:
             metric = replace(metric, task="regression", centre=_FOR_REGRESSION[name])
         else:
-            metric = replace(metric, task="classes", best=1.0 if metric.rests_on == "pairs" else None)
-    suits = {"any": True, "regression": count == 0, "classes": count > 0, "binary": count == 2}
-    if not suits[metric.task]:
-        task = f"{count} classes" if count else "a regression"
-        kin = [other for other in (f"{name}_macro", f"{name}_ovr") if count and other in METRICS]
-        raise UserError(
-            f"`{key}`: `{name}` does not suit {task}. Use `{[*kin, default_metric(count)][0]}`, for one."
-        )
-    if metric.one_sided and positive is None:
+            metric = replace(metric, task="classes", best=1.0 if metric.compares_rows else None)
+    if not target.suits(metric):
+        kin = (other for other in (f"{name}_macro", f"{name}_ovr") if other in built_in)
+        instead = next((other for other in kin if target.suits(built_in[other])), target.default_metric)
+        raise UserError(f"`{key}`: `{name}` does not suit {target}. Use `{instead}`, for one.")
+    if metric.one_sided and target.positive is None:
         raise UserError(f"`{name}` depends on which class is positive. Add `positive: LABEL` under `data`.")
     return metric

@@ -1,4 +1,4 @@
-"""Cross-validation folds that never split a unit."""
+"""Cross-validation folds and random holdouts that never split a unit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from unfooled.design import Design
 from unfooled.errors import UserError
-from unfooled.stats.design import Design
-from unfooled.stats.outputs import Fold, Ints, tested_rows
+from unfooled.stats.holdout import default_fraction
+from unfooled.stats.outputs import Bools, Fold, Ints, tested_rows
 from unfooled.stats.segments import codes, first_rows, quantile_bins
 
 
@@ -52,7 +53,7 @@ class Folding:
 
     @cached_property
     def cell(self) -> Ints:
-        return codes(self.part, self.design.stratum, self.design.unit * self.design.forward)
+        return codes(self.part, self.design.stratum, self.design.block)
 
     @cached_property
     def inner(self) -> list[list[Fold]]:
@@ -83,36 +84,50 @@ def _forward(design: Design, count: int) -> list[Fold]:
 
 
 def stratified_order(design: Design, rng: np.random.Generator) -> Ints:
-    """Units in random order inside each label and site, so that dealing them in turn stratifies."""
+    """Units in random order inside each label and site, so that assigning them in turn stratifies."""
     site = design.site[first_rows(design.unit)]
-    return np.lexsort((rng.random(design.units), site, design.unit_labels()))
+    return np.lexsort((rng.random(design.units), site, design.target.unit_strata(design.y, design.unit)))
 
 
-def scarcest(design: Design, names: Sequence[object]) -> tuple[int, str]:
+def random_holdout(design: Design, fraction: float | None, seed: int | list[int]) -> Bools:
+    """Seal a stratified share of the units. The target may raise the default share of a rare label."""
+    rng = np.random.default_rng(seed)
+    order = stratified_order(design, rng)
+    label = design.target.unit_strata(design.y, design.unit)[order]
+    sizes = np.bincount(label)
+    quotas = np.diff(np.round(np.cumsum(sizes) * (fraction or default_fraction(design.units))), prepend=0)
+    if fraction is None:
+        quotas = design.target.holdout_quotas(quotas, sizes)
+    sealed = np.zeros(design.units, dtype=bool)
+    for value, quota in enumerate(quotas.astype(int)):
+        spaced = (np.arange(quota) + rng.random()) * sizes[value] / max(1, quota)
+        sealed[order[label == value][spaced.astype(int)]] = True
+    return sealed[design.unit]
+
+
+def scarcest(design: Design) -> tuple[int, str]:
     """The most folds that the units allow, and a clause that says why."""
-    if not design.classes or design.forward:
-        return design.units - design.forward, f"the number of independent units is {design.units}"
-    counts = design.class_units()
-    fewest = int(counts.min())
-    return (
-        fewest,
-        f"class `{names[int(counts.argmin())]}` has only {fewest} independent unit{'s' * (fewest != 1)}",
-    )
+    counts = design.size.per_class
+    if design.forward or not len(counts):
+        most = design.units - 1 if design.forward else design.units
+        return most, f"the number of independent units is {design.units}"
+    fewest, name = int(counts.min()), design.target.names[counts.argmin()]
+    return fewest, f"class `{name}` has only {fewest} independent {'unit' if fewest == 1 else 'units'}"
 
 
-def make_folds(design: Design, count: int, seed: int, names: Sequence[object]) -> Folding:
+def make_folds(design: Design, count: int, seed: int) -> Folding:
     """Stratified folds of whole units, or forward folds; fewer than `count` where units are scarce."""
-    most, reason = scarcest(design, names)
+    most, reason = scarcest(design)
     if most < 2:
         raise UserError(f"No folds can be made: {reason}. Collect more, or merge or remove a rare class.")
     if design.forward:
-        return checked_folds(design, _forward(design, min(count, most)), names)
+        return checked_folds(design, _forward(design, min(count, most)))
     part = np.empty(design.units, dtype=np.intp)
     part[stratified_order(design, np.random.default_rng(seed))] = np.arange(design.units) % min(count, most)
-    return checked_folds(design, _partition(part[design.unit]), names)
+    return checked_folds(design, _partition(part[design.unit]))
 
 
-def checked_folds(design: Design, folds: Sequence[Fold], names: Sequence[object]) -> Folding:
+def checked_folds(design: Design, folds: Sequence[Fold]) -> Folding:
     """Refuse, before anything is fitted, folds on which a score or a shuffle would mean nothing."""
     if not folds:
         raise UserError("No folds can be made: the label never varies before the last period.")
@@ -125,8 +140,8 @@ def checked_folds(design: Design, folds: Sequence[Fold], names: Sequence[object]
             )
         if np.isin(design.unit[test], design.unit[train]).any():
             raise UserError(f"Fold {number} has a row or group on both sides. Keep each group in one fold.")
-        if design.classes and np.ptp(design.y[train]) == 0:
-            absent = names[int(design.y[train][0] == 0)]
+        if design.target.names and np.ptp(design.y[train]) == 0:
+            absent = design.target.names[1 if design.y[train][0] == 0 else 0]
             raise UserError(f"Class `{absent}` is absent from the training rows of fold {number}.")
     folding = Folding(design, folds)
     if len(np.unique(folding.tested)) < len(folding.tested):

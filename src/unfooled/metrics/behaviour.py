@@ -2,17 +2,19 @@
 
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.candidates.replay import CODED, Replayed, attempt, replaying
 from unfooled.errors import AnalysisError
-from unfooled.stats.outputs import Floats, Outputs
+from unfooled.metrics.replay import CODED, Replayed, replaying
+from unfooled.stats.metrics import attempt
+from unfooled.stats.outputs import Floats
 from unfooled.stats.sample import Sample
+from unfooled.targets.contract import Target
 from unfooled.usercode import guarded
 
 ROWS = 120
@@ -22,57 +24,32 @@ def _same(first: Any, second: Any) -> bool:
     return bool(np.allclose(first, second, rtol=1e-9, atol=1e-12, equal_nan=True))
 
 
-@dataclass
-class Trial:
-    """Labels, and guesses at them. A guess is (n, K) probabilities, or a regression's (n, 1) values."""
+class Guesses:
+    """Made-up labels, which follow `like` if it is given, and guesses at them."""
 
-    y: NDArray
-    classes: int
-
-    @classmethod
-    def of(cls, classes: int, values: Floats | None) -> "Trial":
-        """Classes are of unequal size. A regression's labels follow `values`, if there are any."""
+    def __init__(self, target: Target, like: NDArray | None) -> None:
+        self.target = target
         places = np.random.default_rng(0).permutation(ROWS) / ROWS
-        if classes:
-            return cls(np.concatenate([np.arange(classes), (places**2 * classes).astype(int)]), classes)
-        return cls(np.exp(6 * places - 2) if values is None else np.quantile(values, places), 0)
+        self.y, self.perfect, blind = target.made_up(places, like)
+        shares = zip((0.3, 0.1, 0.0), blind, strict=True)
+        self.noisy = [share * self.perfect + (1 - share) * each for share, each in shares]
+        """From a fair guess to a blind one, with no ties."""
 
-    @cached_property
-    def perfect(self) -> Floats:
-        if not self.classes:
-            return self.y[:, None]
-        return 0.999 * np.eye(self.classes)[self.y] + 0.001 / self.classes
+    def sample(self, guess: Floats, positive: int = 1) -> Sample:
+        target = replace(self.target, positive=positive)
+        return target.sample(self.y[None], target.guessed(guess), np.zeros(len(self.y), np.intp))
 
     @cached_property
     def extremes(self) -> list[Floats]:
         """The lowest label for every row, and the highest."""
         return [np.tile(self.perfect[row], (len(self.y), 1)) for row in (self.y.argmin(), self.y.argmax())]
 
-    @cached_property
-    def noisy(self) -> list[Floats]:
-        """From a fair guess to a blind one, with no ties."""
-        rng, count = np.random.default_rng(1), len(self.y)
-        if self.classes:
-            blind = rng.dirichlet(np.ones(self.classes), (3, count))
-        else:
-            blind = rng.uniform(self.y.min(), self.y.max(), (3, count, 1))
-        shares = (0.3, 0.1, 0.0)
-        return [share * self.perfect + (1 - share) * each for share, each in zip(shares, blind, strict=True)]
-
-    def sample(self, guess: Floats, positive: int = 1) -> Sample:
-        if self.classes:
-            scores = np.diff(guess) if self.classes == 2 else guess
-            outputs = Outputs(guess.argmax(axis=1)[None], scores[None], guess[None])
-        else:
-            outputs = Outputs(guess.T, guess[None])
-        return Sample(self.y[None], outputs, np.zeros(len(self.y), np.intp), self.classes, positive)
-
     def scores(self, formula: Replayed, guesses: list[Floats], positive: int = 1) -> Floats:
         return np.array([attempt(formula, self.sample(guess, positive)) for guess in guesses])
 
     def needs(self, formula: Replayed) -> Any:
         replay = replaying(self.sample(self.noisy[0]).outputs, formula.labels, 1)
-        y = self.y if formula.labels is None else formula.labels[self.y]
+        y = formula.shown(self.y)
         with suppress(AnalysisError), guarded(), warnings.catch_warnings(action="ignore"):
             formula.scorer(replay, np.arange(len(y)), y.copy())
         return replay.needs
@@ -84,7 +61,7 @@ class Trial:
 
     def with_labels(self, formula: Replayed) -> Replayed:
         """Two classes arrive as `y == positive`, unless the scorer is written for their own labels."""
-        if self.classes != 2 or formula.labels is None:
+        if formula.labels is None or len(formula.labels) != 2:
             return formula
         coded = replace(formula, labels=CODED, coded=True)
         if isinstance(formula.labels[0], str):
@@ -99,11 +76,13 @@ class Trial:
 
     def one_sided(self, formula: Replayed) -> bool:
         """Whether the score depends on which of two classes is positive."""
-        return self.classes == 2 and not _same(*(self.scores(formula, self.noisy, each) for each in (0, 1)))
+        if len(self.target.names) != 2:
+            return False
+        return not _same(self.scores(formula, self.noisy, 0), self.scores(formula, self.noisy, 1))
 
     def sign(self, formula: Replayed, positive: int) -> int | None:
         """1 if no bad guess scores above a perfect one, -1 if none scores below; else None."""
-        slanted = [(self.perfect + extreme) / 2 for extreme in self.extremes if not self.classes]
+        slanted = [(self.perfect + extreme) / 2 for extreme in self.extremes if formula.labels is None]
         guesses = [self.perfect, *self.noisy, *self.extremes, *slanted]
         perfect, *others = self.scores(formula, guesses, positive)
         signs = {

@@ -1,0 +1,230 @@
+"""All that depends on what is predicted."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from unfooled.errors import AnalysisError, UserError
+from unfooled.plan.table import Data
+from unfooled.records.diagnostics import Diagnostics
+from unfooled.stats.leak import Correlations, segment_correlations
+from unfooled.stats.metrics import Metric
+from unfooled.stats.outputs import Bools, Floats, Ints, Outputs
+from unfooled.stats.sample import Sample
+from unfooled.stats.search import Found
+
+
+def as_floats(values: NDArray, stray: object) -> Floats:
+    """Returned values as finite numbers. `stray` is the one to show if they are not."""
+    try:
+        numbers = values.astype(float)
+    except (TypeError, ValueError):
+        raise AnalysisError(f"It predicted `{stray}`, which is neither a label nor a number.") from None
+    if not np.isfinite(numbers).all():
+        raise AnalysisError("Some of its predictions are infinite. Look for overflow.")
+    return numbers
+
+
+@dataclass(frozen=True)
+class Target(ABC):
+    """What is predicted, and how its labels are read, split, shuffled, scored and shown.
+
+    It holds no rows. Methods take `y`, the labels as `encode` gives them. The defaults suit a target that
+    has no classes.
+    """
+
+    task: ClassVar[str]
+    """Its name in a plan and in `audit.json`."""
+    order: ClassVar[int]
+    """Kinds with a lower number are offered a table first."""
+    plain_metric: ClassVar[str]
+    """The default of `shuffle_test`, as in scikit-learn."""
+    metric_tasks: ClassVar[tuple[str, ...]]
+    """The values of `Metric.task` that can suit it."""
+    own_metrics: ClassVar[dict[str, Metric]] = {}
+    """Metrics that it adds to those of `stats.metrics`."""
+    leak_series: ClassVar[tuple[bool, ...]] = (False,)
+    """For each series of the leak test, whether it is on hard predictions."""
+
+    column: str = "y"
+    classes: NDArray | None = None
+    """The labels that codes stand for, as learners and users' code are given them."""
+    positive: int | None = None
+    """The code of the positive class, where the plan or the labels say."""
+
+    # Reading and showing labels
+
+    @classmethod
+    @abstractmethod
+    def recognises(cls, frame: pd.DataFrame, data: Data) -> bool:
+        """Whether the target is of this kind, when the plan names no task."""
+
+    @classmethod
+    @abstractmethod
+    def read(cls, frame: pd.DataFrame, data: Data) -> Self:
+        """The target of these rows, or a `UserError` if they cannot be of this kind."""
+
+    @classmethod
+    def of(cls, column: str, names: list) -> Self:
+        """The target whose `names` are these, as a split records them."""
+        return cls(column)
+
+    def with_positive(self, label: str | None) -> Self:
+        if label is not None:
+            raise UserError(
+                f"`data.positive` needs a target with two classes, and `{self.column}` is not one."
+            )
+        return self
+
+    @property
+    def names(self) -> list:
+        """The classes in the order of their codes, if there are any."""
+        return [] if self.classes is None else self.classes.tolist()
+
+    @property
+    def positive_code(self) -> int:
+        return 1 if self.positive is None else self.positive
+
+    @property
+    def dtype(self) -> type:
+        """How blocks of shuffled labels are stored."""
+        return float
+
+    @abstractmethod
+    def encode(self, frame: pd.DataFrame) -> NDArray:
+        """`y` for these rows."""
+
+    def known(self, y: NDArray) -> Bools:
+        """The rows whose label a model could have been trained on."""
+        return np.ones(len(y), dtype=bool)
+
+    def shown(self, y: NDArray) -> NDArray:
+        """The labels as users' code gets them."""
+        return y
+
+    def for_procedure(self, *, coded: bool) -> Self:
+        """The target as a procedure knows it: by its own labels, or `coded` from 0."""
+        return self
+
+    def summary(self, y: NDArray) -> dict[str, Any]:
+        """Its fields of `DataSummary`."""
+        return {"task": self.task, "classes": {}, "positive": None}
+
+    # Folds, the holdout and shuffles
+
+    def class_of(self, y: NDArray) -> Ints:
+        """A code that is equal for rows of one class."""
+        return np.zeros(len(y), dtype=np.intp)
+
+    def class_units(self, y: NDArray, unit: Ints) -> Ints:
+        """How many units hold each class."""
+        return np.zeros(0, dtype=np.intp)
+
+    @abstractmethod
+    def unit_strata(self, y: NDArray, unit: Ints) -> Ints:
+        """What to stratify units by."""
+
+    def holdout_quotas(self, quotas: Floats, sizes: Ints) -> Floats:
+        """The units to seal by default in each stratum, given an even share of their `sizes`."""
+        return quotas
+
+    @property
+    def fewest_sealed(self) -> int:
+        """The units of each class that a holdout needs."""
+        return 0
+
+    @abstractmethod
+    def traded(self, y: NDArray, unit: Ints, stratum: Ints, source: Ints, donor: Ints) -> NDArray:
+        """(B, n) labels after units trade with their `donor`, and rows with a `source` in their own unit."""
+
+    # Metrics and outputs
+
+    @property
+    def default_metric(self) -> str:
+        return self.plain_metric
+
+    def suits(self, metric: Metric) -> bool:
+        return metric.task in ("any", *self.metric_tasks)
+
+    @property
+    def width(self) -> int:
+        """The columns of `Outputs.scores`."""
+        return 1
+
+    def sample(self, labels: NDArray, outputs: Outputs, cell: Ints) -> Sample:
+        return Sample(labels, outputs, cell, len(self.names), self.positive_code)
+
+    @abstractmethod
+    def outputs(self, values: NDArray) -> Outputs:
+        """From the (rows, columns) values that users' code returned."""
+
+    @abstractmethod
+    def made_up(self, places: Floats, like: NDArray | None) -> tuple[NDArray, Floats, Floats]:
+        """To try a metric on: labels at these quantiles, a perfect guess at them, and three blind ones."""
+
+    @abstractmethod
+    def guessed(self, guess: Floats) -> Outputs:
+        """The outputs of one made-up guess, or of a blend of them."""
+
+    @abstractmethod
+    def constant(self, metric: Metric, known: NDArray, site: Ints, sites: int, found: Found) -> Outputs:
+        """The best outputs without features, one a site, for (B, n) `known` labels."""
+
+    @abstractmethod
+    def errors(self, sample: Sample) -> NDArray:
+        """Each row's error, whose memory sets the length of a time block."""
+
+    @abstractmethod
+    def diagnostics(self, candidate: str, sample: Sample) -> Diagnostics:
+        """Curves and tables that describe out-of-fold predictions."""
+
+    @abstractmethod
+    def prediction_columns(self, sample: Sample) -> dict[str, Any]:
+        """Its columns of `predictions.csv`."""
+
+    # The leak test, the probes and the scans
+
+    @abstractmethod
+    def leak_pairs(self, sample: Sample, *, hard: bool) -> list[tuple[NDArray, NDArray]]:
+        """(B, n) labels beside the outputs that would follow them if they leaked."""
+
+    def leak_correlations(self, sample: Sample, *, hard: bool) -> Correlations:
+        """Their rank correlations inside cells."""
+        return segment_correlations(self.leak_pairs(sample, hard=hard), sample.cell)
+
+    def planted(self, y: NDArray, latent: Floats, *, equal: bool) -> NDArray:
+        """These labels in the order of `latent`, or with `equal` as many of each class."""
+        labels = y.copy()
+        labels[np.argsort(latent)] = np.sort(y)
+        return labels
+
+    @abstractmethod
+    def wrong_labels(
+        self, y: NDArray, unseen: Ints, test: Ints, rng: np.random.Generator, *, real: bool
+    ) -> list[NDArray]:
+        """Other labels for the `unseen` rows: all wrong, to upset selection and tuning; and lopsided, to
+        upset weights and means. `real` says that `y` are the true labels."""
+
+    @abstractmethod
+    def output_scale(self, y: NDArray, scores: Floats) -> float:
+        """What a change of outputs is measured in."""
+
+    @abstractmethod
+    def control(self, column: pd.Series) -> tuple[Self, NDArray]:
+        """Another column as a target of this kind, with its `y`."""
+
+    @abstractmethod
+    def lines(self, y: NDArray) -> NDArray:
+        """The label as (lines, n) amounts that can be averaged."""
+
+    @abstractmethod
+    def label_scores(self, y: NDArray) -> Floats:
+        """The label as centred lines whose variances sum to 1."""
+
+    @abstractmethod
+    def strata(self, y: NDArray) -> Ints:
+        """A few levels of the label, numbered without gaps."""
