@@ -9,7 +9,9 @@ from made_targets import target_of
 
 from unfooled.checks.scans import Scanned, run_scans
 from unfooled.data.order import order_blocks
-from unfooled.data.ties import copy_codes
+from unfooled.data.ties import copies_in
+from unfooled.features.profile import Profile
+from unfooled.features.table import TableFeatures
 from unfooled.plan.table import Data
 
 
@@ -31,9 +33,9 @@ def _units(frame, features, y, kind_of_y, data):
         place = frame[data.time].rank(method="first").to_numpy() - 1 if data.time else np.arange(len(y))
         return (place * 8 // len(y)).astype(np.intp), "time block"
     site = pd.factorize(frame[data.site])[0] if data.site else None
-    if (codes := order_blocks(features, y, kind_of_y, site)) is not None:
+    if (codes := order_blocks(Profile.of(features), y, kind_of_y, site)) is not None:
         return codes, "block of rows"
-    if (codes := copy_codes(features)) is not None:
+    if (codes := copies_in(Profile.of(features))) is not None:
         return codes, "distinct row"
     return np.arange(len(y)), "row"
 
@@ -55,7 +57,9 @@ def scanned(frame, target="y", seed=0, **plan):
     order = np.arange(count) if kind == "time block" else np.random.default_rng(seed).permutation(count)
     rows = np.isin(unit, order[: round(0.75 * count)])
     site = pd.factorize(frame[data.site])[0][rows] if data.site else None
-    return Scanned(features[rows], rest[aside][rows], y[rows], kind_of_y, unit[rows], kind, site, data)
+    return Scanned(
+        TableFeatures(features[rows]), rest[aside][rows], y[rows], kind_of_y, unit[rows], kind, site, data
+    )
 
 
 def failures(frame, target="y", seed=0, acknowledge=None, **plan):

@@ -115,7 +115,7 @@ def test_subjects_fail_under_declared_time(rng):
 def test_a_moderate_gap_fails_when_one_class_is_hardly_ever_measured(rng, measured, status):
     table = scanned(worlds.plain(rng, 800))
     place = pd.Series(table.y).groupby(table.y).rank(method="first", pct=True).to_numpy()
-    table.features["x0"] = table.features["x0"].where(100 * place <= np.array(measured)[table.y])
+    table.features.X["x0"] = table.features.X["x0"].where(100 * place <= np.array(measured)[table.y])
     assert [check.status for check in run_scans(table, {}) if check.id == "telling_missingness"] == [status]
 
 

@@ -7,7 +7,8 @@ from scans.tables import typed
 from sklearn import datasets
 
 from unfooled.data.order import order_blocks
-from unfooled.data.ties import copy_codes
+from unfooled.data.ties import copies_in
+from unfooled.features.profile import Profile
 
 
 @pytest.fixture
@@ -17,7 +18,9 @@ def rng():
 
 def blocks(frame, classification=True):
     return order_blocks(
-        typed(frame.drop(columns="y")), frame["y"].to_numpy(), target_of(2 if classification else 0)
+        Profile.of(typed(frame.drop(columns="y"))),
+        frame["y"].to_numpy(),
+        target_of(2 if classification else 0),
     )
 
 
@@ -26,16 +29,16 @@ def test_copies_are_tied_whatever_names_them_and_in_any_order(rng, name):
     source = np.r_[np.arange(100), rng.integers(100, size=30)]
     frame = worlds.plain(rng, 100).drop(columns="y").mask(rng.random((100, 10)) < 0.1).iloc[source]
     frame = typed(frame if name is None else frame.assign(label=name))
-    codes, order = copy_codes(frame), rng.permutation(130)
+    codes, order = copies_in(Profile.of(frame)), rng.permutation(130)
     np.testing.assert_array_equal(codes[:, None] == codes, source[:, None] == source)
-    np.testing.assert_array_equal(copy_codes(frame.iloc[order]), codes[order])
+    np.testing.assert_array_equal(copies_in(Profile.of(frame.iloc[order])), codes[order])
 
 
 def test_copies_that_chance_gives_are_not_tied(rng):
     answers = pd.DataFrame(rng.integers(0, 4, (300, 4)))
     one_hot = pd.get_dummies(pd.DataFrame(rng.integers(0, 12, (200, 3))).astype(str))
     for frame in (answers, one_hot, worlds.factorial(rng).drop(columns="y"), worlds.plain(rng)):
-        assert copy_codes(typed(frame)) is None
+        assert copies_in(Profile.of(typed(frame))) is None
 
 
 def test_runs_of_alike_rows_become_twelve_blocks_a_class(rng):

@@ -36,24 +36,24 @@ def implied_task(analysis: Any, metric: str | None, task: str | None) -> str | N
     return next((name for name, kind in kinds().items() if suited in kind.metric_tasks), None)
 
 
-def make_analysis(
+def make_candidate(
     analysis: Any, kind: str, problem: Problem, metric: str | None, direction: Direction | None
 ) -> tuple[Candidate, Problem]:
     """Code gets `X` as it was given. A model given by name gets it as a plan would read it."""
     choices = ("model", "procedure", "score")
     if kind not in choices:
         raise UserError(f"`kind` is `{kind}`; the choices are {listing(choices)}.")
-    frame = isinstance(problem.X, pd.DataFrame)
+    frame = isinstance(problem.features.X, pd.DataFrame)
     if kind == "score" and (callable(analysis) or isinstance(analysis, str)):
         score = Score(
             load(analysis) if isinstance(analysis, str) else analysis, metric or problem.metric.name, frame
         )
         return replace(score, sign=_score_sign(score, problem, direction)), problem
     if isinstance(analysis, str):
-        entry = CandidatePlan.model_validate({kind: analysis, "frame": frame})
+        planned = CandidatePlan.model_validate({kind: analysis, "frame": frame})
         if kind == "model":
-            problem = replace(problem, X=read_features(problem.X))
-        return planned_candidate(entry, problem.target, problem.metric), problem
+            problem = replace(problem, features=read_features(problem.features))
+        return planned_candidate(planned, problem.target, problem.metric), problem
     if kind == "model" and isinstance(analysis, type):
         return Model(lambda seed: seeded(analysis(), seed)), problem
     if kind == "model" and hasattr(analysis, "fit"):

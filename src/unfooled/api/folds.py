@@ -13,9 +13,9 @@ from unfooled.stats.segments import codes
 
 
 def _given_folding(problem: Problem, folds: Any) -> Folding:
-    design, positions = problem.design, np.arange(len(problem.X))
+    design, positions = problem.design, np.arange(len(problem.features))
     groups = design.unit if design.units < len(design.y) else None
-    pairs = folds.split(problem.X, design.y, groups) if hasattr(folds, "split") else folds
+    pairs = folds.split(problem.features.X, design.y, groups) if hasattr(folds, "split") else folds
     pairs = [(positions[train], positions[test]) for train, test in pairs]
     folding = checked_folds(design, pairs)
     for number, (train, _) in enumerate(pairs, start=1):

@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Problem, dates_as_days
+from unfooled.candidates.contract import Problem
 from unfooled.data.reading import Expected, tidy_frame
 from unfooled.data.structure import levels
 from unfooled.design import Design
 from unfooled.errors import UserError
+from unfooled.features import features_of
+from unfooled.features.contract import Features
+from unfooled.features.table import TableFeatures
 from unfooled.metrics import find_metric
 from unfooled.plan.decision import Direction
 from unfooled.plan.table import Data
@@ -35,13 +38,6 @@ def adding_remedy(remedy: str) -> Iterator[None]:
         yield
     except UserError as error:
         raise UserError(f"{error} {remedy}") from None
-
-
-def as_table(X: Any) -> Any:
-    X = X if isinstance(X, pd.DataFrame) else X.toarray() if hasattr(X, "toarray") else np.asarray(X)
-    if X.ndim != 2 or not X.size:
-        raise UserError(f"`X` has shape {X.shape}. Give one row a case and one column a feature.")
-    return X
 
 
 def _read(frame: pd.DataFrame, origin: str, expected: Expected) -> pd.DataFrame:
@@ -110,8 +106,11 @@ def make_problem(
     direction: Direction | None = None,
 ) -> Problem:
     """`structure` holds `groups`, `site`, `time` and `within`. Unless `scored`, the code scores itself."""
-    given = {name: _column(values, name, len(X)) for name, values in structure.items() if values is not None}
-    labels = _column(y, "y", len(X))
+    features = features_of(X)
+    given = {
+        name: _column(values, name, len(features)) for name, values in structure.items() if values is not None
+    }
+    labels = _column(y, "y", len(features))
     labels = labels.astype(float) if labels.dtype.kind in "iu" else labels
     _require_one_order({"X": X, "y": y, **structure})
     with adding_remedy(ARGUMENTS):
@@ -129,10 +128,10 @@ def make_problem(
         within=(coded["within"],) if "within" in coded else (),
         forward=forward,
     )
-    return Problem(X, design, found)
+    return Problem(features, design, found)
 
 
-def read_features(X: Any) -> pd.DataFrame:
-    frame = pd.DataFrame(X).rename(columns=str)
+def read_features(features: Features) -> TableFeatures:
+    frame = features.frame().rename(columns=str)
     declared = set(frame.select_dtypes("category"))
-    return dates_as_days(_read(frame, "X", Expected(categorical=declared.__contains__)))
+    return TableFeatures(_read(frame, "X", Expected(categorical=declared.__contains__))).dates_as_days()

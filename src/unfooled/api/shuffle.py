@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.metrics import get_scorer_names
 
 from unfooled import limits
-from unfooled.api.analysis import implied_task, make_analysis
+from unfooled.api.analysis import implied_task, make_candidate
 from unfooled.api.folds import make_folding
-from unfooled.api.inputs import as_table, make_problem
+from unfooled.api.inputs import make_problem
 from unfooled.api.progress import Counter
 from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.candidates.model import Model
@@ -102,7 +102,7 @@ def _screened(candidate: Candidate, predictor: Predictor) -> tuple[list[Check], 
 
     A stock estimator has no code to probe, and probing it would cost more than its shuffles do.
     """
-    if not predictor.stock:
+    if not predictor.library_only:
         found = screen(candidate, predictor)
         return found.checks, found.fast
     setup = predictor.setup
@@ -115,7 +115,7 @@ def _screened(candidate: Candidate, predictor: Predictor) -> tuple[list[Check], 
 def _tested(candidate: Candidate, setup: Setup, shuffles: int, n_jobs: int, progress: bool) -> ShuffleResult:
     predictor, folding = candidate.bind(setup), setup.folding
     checks, fast = _screened(candidate, predictor)
-    may_leak = folding.pooled or not predictor.stock
+    may_leak = folding.pooled or not predictor.library_only
 
     def work(span: tuple[int, int], progress: Progress | None) -> Null:
         return predictor.null(span, leak=may_leak, progress=progress)
@@ -196,7 +196,7 @@ def shuffle_test(
         raise UserError("Higher is better for every scikit-learn scorer. Give your loss's name as `metric`.")
     structure = {"groups": groups, "site": site, "time": time, "within": within}
     problem = make_problem(
-        as_table(X),
+        X,
         y,
         implied_task(analysis, metric, task),
         metric if kind != "score" or metric in METRICS else None,
@@ -206,7 +206,7 @@ def shuffle_test(
         scored=kind != "score",
         direction=direction,
     )
-    candidate, problem = make_analysis(analysis, kind, problem, metric, direction)
+    candidate, problem = make_candidate(analysis, kind, problem, metric, direction)
     if tune:
         if not isinstance(candidate, Model):
             raise UserError("`tune` applies to a model only.")

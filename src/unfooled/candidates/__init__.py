@@ -1,1 +1,1 @@
-"""The ways to bring an analysis, behind one interface."""
+"""The ways to bring a candidate, behind one interface."""

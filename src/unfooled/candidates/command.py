@@ -76,11 +76,11 @@ class _Bound(Predictor):
         problem, (train, test) = self.setup.problem, fold
         target = problem.target
         known = pd.Series(target.shown(labels[train]), name=target.column)
-        training = [problem.X.iloc[train].reset_index(drop=True), known]
+        training = [problem.features.take(train).frame(), known]
         with tempfile.TemporaryDirectory() as folder:
             files = {name: Path(folder, f"{name}.csv") for name in ("train", "test", "predictions")}
             pd.concat(training, axis=1).to_csv(files["train"], index=False)
-            problem.X.iloc[test].to_csv(files["test"], index=False)
+            problem.features.take(test).frame().to_csv(files["test"], index=False)
             _run(self._command, {**files, "seed": self.setup.seed})
             values = _read(files["predictions"], len(test), target.names)
         return interpret(values, len(test), np.arange(len(test)), target)

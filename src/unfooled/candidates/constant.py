@@ -20,7 +20,7 @@ def constant_outputs(
 
 class _Bound(Predictor):
     path = "closed form"
-    stock = True
+    library_only = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

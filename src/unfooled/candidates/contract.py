@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.shuffles import LABELS_AT_ONCE, REFITS_AT_ONCE, Null, Progress, blocks
@@ -12,6 +11,7 @@ from unfooled.design import Design
 from unfooled.design.folds import Folding, make_folds
 from unfooled.design.shuffles import Shuffler
 from unfooled.errors import AnalysisError
+from unfooled.features.contract import Features
 from unfooled.stats.metrics import Metric
 from unfooled.stats.outputs import Fold, Ints, Outputs
 from unfooled.stats.sample import Sample
@@ -22,8 +22,7 @@ from unfooled.targets.contract import Target
 class Problem:
     """Features, labels with their structure, and the metric that predictions are scored by."""
 
-    X: Any
-    """A DataFrame of numbers and text, or an array."""
+    features: Features
     design: Design
     metric: Metric
 
@@ -68,7 +67,7 @@ class Predictor:
     path = "plain refits"
     solver: str | None = None
     """The block solvers that stand in for real fits, if any do."""
-    stock = False
+    library_only = False
     """Whether it holds no code of the user's."""
     batched = False
     """Whether many label vectors at once cost little more than one."""
@@ -92,7 +91,7 @@ class Predictor:
         return None
 
     def fitted(self, labels: NDArray) -> Any | None:
-        """An estimator fitted on the first fold's training rows, if the analysis has one to show."""
+        """An estimator fitted on the first fold's training rows, if the candidate has one to show."""
         return None
 
     def real_outputs(self) -> Outputs | None:
@@ -124,7 +123,7 @@ class Predictor:
 
 
 class Candidate:
-    """One way of bringing an analysis. Other code asks what it can do, never which kind it is."""
+    """One way of bringing a candidate. Other code asks what it can do, never which kind it is."""
 
     predicts: ClassVar[bool] = True
     """Whether it gives an output for each row. Without that it cannot be compared or confirmed."""
@@ -138,20 +137,3 @@ class Candidate:
 
     def bind(self, setup: Setup) -> Predictor:
         raise NotImplementedError
-
-
-def as_numbers(X: Any) -> NDArray[np.float64]:
-    """Text columns become one indicator a level, in their place. Missing numbers stay NaN."""
-    if not isinstance(X, pd.DataFrame):
-        return X
-    if all(dtype.kind in "fiub" for dtype in X.dtypes):
-        return X.to_numpy(dtype=float)
-    columns = (X[name] if X[name].dtype.kind in "fiub" else pd.get_dummies(X[name]) for name in X)
-    return np.column_stack([column.to_numpy(dtype=float) for column in columns])
-
-
-def dates_as_days(X: pd.DataFrame) -> pd.DataFrame:
-    dates = X.select_dtypes("datetime")
-    return X.assign(
-        **{name: (dates[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in dates.columns}
-    )

@@ -51,7 +51,7 @@ class _Bound(Predictor):
     def __init__(self, setup: Setup, engine: CrossFit) -> None:
         super().__init__(setup)
         self._engine = engine
-        self.stock = engine.stock
+        self.library_only = engine.stock
         self._note_route()
 
     def _note_route(self) -> None:
@@ -79,6 +79,8 @@ class _Bound(Predictor):
 
 @dataclass(frozen=True)
 class Model(Candidate):
+    """An estimator, with any grid of settings to tune on inner folds."""
+
     refits = True
 
     build: Callable[[int], Any]
@@ -91,7 +93,7 @@ class Model(Candidate):
         with guarded():
             engine = CrossFit(
                 self.build(setup.seed),
-                problem.X,
+                problem.features.X,
                 setup.folds,
                 classes=problem.target.classes,
                 probabilities=setup.probabilities or problem.metric.needs == "probabilities",

@@ -18,11 +18,11 @@ from unfooled.targets.contract import Target
 from unfooled.usercode import guarded, load
 
 
-def _bare(entry: CandidatePlan, target: Target) -> tuple[Callable[[int], Any], bool]:
+def _bare(planned: CandidatePlan, target: Target) -> tuple[Callable[[int], Any], bool]:
     """A maker of the estimator from a seed, and whether unfooled's preprocessing goes in front of it."""
     from unfooled.learners.catalog import builtin
 
-    source = entry.source
+    source = planned.source
     if ":" not in source and "." not in source:
         return lambda seed: builtin(source, target.classes is not None), True
     made = load(source if ":" in source else ":".join(source.rsplit(".", 1)))
@@ -30,7 +30,7 @@ def _bare(entry: CandidatePlan, target: Target) -> tuple[Callable[[int], Any], b
         return made, False
     # Some classes cannot be made without their parameters.
     return (
-        lambda seed: made() if hasattr(made, "set_params") and _optional(made) else made(**entry.params),
+        lambda seed: made() if hasattr(made, "set_params") and _optional(made) else made(**planned.params),
         True,
     )
 
@@ -46,22 +46,22 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else " ".join(str(value).split())[:200]
 
 
-def _model(entry: CandidatePlan, target: Target) -> Candidate:
+def _model(planned: CandidatePlan, target: Target) -> Candidate:
     from unfooled.candidates.model import Model, seeded
     from unfooled.learners.catalog import setting_name
     from unfooled.learners.preprocessing import with_preprocessing
 
-    make, wrapped = _bare(entry, target)
+    make, wrapped = _bare(planned, target)
     with guarded():
         example = make(0)
     if not (hasattr(example, "fit") and hasattr(example, "predict")):
         raise AnalysisError(
-            f"`{entry.source}` gave {type(example).__name__}, which has no `fit` and `predict`."
+            f"`{planned.source}` gave {type(example).__name__}, which has no `fit` and `predict`."
         )
-    known = example.get_params() if hasattr(example, "get_params") else dict(entry.params)
-    params = {setting_name(example, name): _typed_keys(value) for name, value in entry.params.items()}
+    known = example.get_params() if hasattr(example, "get_params") else dict(planned.params)
+    params = {setting_name(example, name): _typed_keys(value) for name, value in planned.params.items()}
     grid = {
-        setting_name(example, name): list(map(_typed_keys, values)) for name, values in entry.tune.items()
+        setting_name(example, name): list(map(_typed_keys, values)) for name, values in planned.tune.items()
     }
     for name in [*params, *grid]:
         if name not in known and type(example).__module__.startswith("sklearn."):
@@ -79,7 +79,12 @@ def _model(entry: CandidatePlan, target: Target) -> Candidate:
         for name, value in shown.items()
         if not name.endswith("random_state") and " at 0x" not in str(value)
     }
-    settings = {"model": entry.source, "class": type(example).__name__, "params": shown, "tune": entry.tune}
+    settings = {
+        "model": planned.source,
+        "class": type(example).__name__,
+        "params": shown,
+        "tune": planned.tune,
+    }
     prefix = "model__" if wrapped else ""
     return Model(build, {prefix + name: values for name, values in grid.items()}, settings)
 
@@ -91,14 +96,14 @@ def _typed_keys(value: Any) -> Any:
     return {int(key) if key.removeprefix("-").isdigit() else key: item for key, item in value.items()}
 
 
-def planned_candidate(entry: CandidatePlan, target: Target, metric: Metric) -> Candidate:
-    settings: dict[str, Any] = {entry.kind: entry.source}
-    if entry.command:
-        return Command(entry.command, settings)
-    if entry.procedure:
-        return Procedure(load(entry.procedure), entry.frame, coded=True, settings=settings)
-    if entry.score:
-        returns = entry.metric or metric.name
+def planned_candidate(planned: CandidatePlan, target: Target, metric: Metric) -> Candidate:
+    settings: dict[str, Any] = {planned.kind: planned.source}
+    if planned.command:
+        return Command(planned.command, settings)
+    if planned.procedure:
+        return Procedure(load(planned.procedure), planned.frame, coded=True, settings=settings)
+    if planned.score:
+        returns = planned.metric or metric.name
         sign = metric.sign if returns == metric.name else known_sign(returns, 0, 1) or 1
-        return Score(load(entry.score), returns, entry.frame, settings | {"metric": returns}, sign)
-    return Constant() if entry.model == "constant" else _model(entry, target)
+        return Score(load(planned.score), returns, planned.frame, settings | {"metric": returns}, sign)
+    return Constant() if planned.model == "constant" else _model(planned, target)

@@ -5,21 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Candidate, Predictor, Setup, as_numbers
+from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.candidates.returned import call_on_copies, interpret
 from unfooled.design.folds import Folding
 from unfooled.errors import AnalysisError
 from unfooled.stats.outputs import Fold, Outputs, joined, tested_rows
-
-
-def presented(X: Any, y: NDArray, target: str, *, frame: bool) -> tuple[Any, Any]:
-    """The features and labels as users' functions get them: arrays, or else pandas objects indexed from 0."""
-    if not frame:
-        return X, y
-    return pd.DataFrame(X).reset_index(drop=True), pd.Series(y, name=target)
 
 
 def _fold_lists(folding: Folding) -> list[list[Fold]]:
@@ -33,15 +25,15 @@ class _Bound(Predictor):
         super().__init__(setup)
         self._procedure = procedure
         problem = setup.problem
-        self._X = problem.X if procedure.frame else as_numbers(problem.X)
+        self._X = problem.features.frame() if procedure.frame else problem.features.array()
         self._fold_lists = _fold_lists(setup.folding)
         self._target = problem.target.for_procedure(coded=procedure.coded)
 
     def _call(self, labels: NDArray, folds: list[Fold]) -> Outputs:
         target, procedure, setup = self._target, self._procedure, self.setup
-        X, y = presented(self._X, target.shown(labels), target.column, frame=procedure.frame)
+        y = target.shown(labels)
         copies = [(train.copy(), test.copy()) for train, test in folds]
-        returned = call_on_copies(procedure.function, X, y, copies, setup.seed)
+        returned = call_on_copies(procedure.function, self._X, y, copies, setup.seed, column=target.column)
         return interpret(returned, len(labels), tested_rows(setup.folds), target)
 
     def _run(self, labels: NDArray) -> Outputs:

@@ -19,7 +19,9 @@ def _same(given: Any, original: Any) -> bool:
     return bool(given.shape == original.shape and given.tobytes() == original.tobytes())
 
 
-def call_on_copies(function: Callable, X: Any, y: Any, *rest: Any) -> Any:
+def call_on_copies(function: Callable, X: Any, y: Any, *rest: Any, column: str) -> Any:
+    """Beside a DataFrame, the labels go as a Series named `column`."""
+    y = pd.Series(y, name=column) if isinstance(X, pd.DataFrame) else y
     copies = X.copy(), y.copy()
     with guarded():
         returned = function(*copies, *rest)

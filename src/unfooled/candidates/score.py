@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Candidate, Predictor, Problem, Setup, as_numbers
-from unfooled.candidates.procedure import presented
+from unfooled.candidates.contract import Candidate, Predictor, Problem, Setup
 from unfooled.candidates.returned import call_on_copies
 from unfooled.candidates.shuffles import REFITS_AT_ONCE, Null, Progress, blocks
 from unfooled.design import Design
@@ -71,11 +70,11 @@ class Score(Candidate):
         return _Bound(self, setup)
 
     def scores(self, problem: Problem, labels: NDArray) -> Floats:
-        X = problem.X if self.frame else as_numbers(problem.X)
+        X = problem.features.frame() if self.frame else problem.features.array()
         return np.array([self.of(X, y, problem.target.column) for y in problem.target.shown(labels)])
 
-    def of(self, X: Any, y: NDArray, target: str = "y") -> float:
-        returned = call_on_copies(self.function, *presented(X, y, target, frame=self.frame))
+    def of(self, X: Any, y: NDArray, column: str = "y") -> float:
+        returned = call_on_copies(self.function, X, y, column=column)
         try:
             score = float(np.asarray(returned, dtype=float).item())
         except (TypeError, ValueError):

@@ -13,7 +13,6 @@ from unfooled.checks.probes.controls import known_effect, plant
 from unfooled.checks.probes.files import Reads
 from unfooled.design.shuffles import Shuffler
 from unfooled.records.evidence import Screen
-from unfooled.stats.outputs import rows_of
 
 TINY = 30
 LARGE = 5_000
@@ -26,7 +25,7 @@ def _sampled(setup: Setup) -> Setup:
     class_of = design.target.class_of(design.y)
     classes = [np.flatnonzero(class_of == code) for code in np.unique(class_of)]
     rows = np.sort(np.concatenate([each[:: 1 + len(each) * len(classes) // LARGE] for each in classes]))
-    problem = replace(problem, X=rows_of(problem.X, rows).reset_index(drop=True), design=design.rows(rows))
+    problem = replace(problem, features=problem.features.take(rows), design=design.rows(rows))
     return replace(setup, problem=problem, folding=problem.folding(len(setup.folding.folds), setup.seed))
 
 
@@ -42,22 +41,25 @@ def screen(
     """`predictor` is the candidate on the first replicate's folds. `controls` are known effects to find."""
     setup, controls = predictor.setup, controls or {}
     problem = setup.problem
-    settings = candidate.settings | {"features": problem.X.shape[1]}
+    rows, width = problem.features.shape
+    settings = candidate.settings | {"features": width}
     if not candidate.predicts:
         rerun = abs(predictor.real_run()[0] - predictor.real_run()[0])
         seen = Screening(candidate, Probes(rerun), effects=dict.fromkeys(controls), reads=reads)
         return Screen(checks=run_checks("code", seen, name), settings=settings, sign=predictor.sign)
     mismatch = predictor.verify(Shuffler(setup.folding, setup.seed).labels(0, 2), folds=1)
     setup = replace(setup, fast=mismatch is None)
-    probed = _sampled(setup) if predictor.stock and len(problem.X) > LARGE else setup
-    probes = probe(candidate, probed, folds=1 if predictor.stock else 5, labels=candidate.sees_test_labels)
+    probed = _sampled(setup) if predictor.library_only and rows > LARGE else setup
+    probes = probe(
+        candidate, probed, folds=1 if predictor.library_only else 5, labels=candidate.sees_test_labels
+    )
     planted = plant(candidate, probed, predictor if probed is setup else candidate.bind(probed))
     seen = Screening(
         candidate,
         probes,
-        stock=predictor.stock,
+        library_only=predictor.library_only,
         baseline=baseline,
-        wide=problem.X.shape[1] > len(problem.X),
+        wide=width > rows,
         tiny=problem.design.units < TINY,
         planted=planted,
         effects={column: known_effect(candidate, setup, values) for column, values in controls.items()},
@@ -69,7 +71,7 @@ def screen(
         checks=run_checks("code", seen, name),
         settings=settings,
         sensitivity=planted.curve if planted else [],
-        stock=predictor.stock,
+        library_only=predictor.library_only,
         fast=setup.fast,
         sign=predictor.sign,
     )

@@ -1,4 +1,4 @@
-"""Does the analysis do well on labels that were shuffled?"""
+"""Does the candidate do well on labels that were shuffled?"""
 
 from unfooled.candidates.shuffles import Null
 from unfooled.records.base import Check, Finder
@@ -8,9 +8,9 @@ finding = Finder("shuffle_leak", "correctness")
 
 
 def shuffle_leak(
-    null: Null, *, pipelines: int = 1, stock: bool = False, pooled: bool = False, sign: int = 1
+    null: Null, *, candidates: int = 1, library_only: bool = False, pooled: bool = False, sign: int = 1
 ) -> Check:
-    """`null` starts with the real labels. The level is shared among the audit's pipelines.
+    """`null` starts with the real labels. The level is shared among the audit's candidates.
 
     `pooled` says that labels moved between folds, so that a training set's labels hint at the rest.
     The null's scores times `sign` are the natural ones.
@@ -18,7 +18,7 @@ def shuffle_leak(
     if not null.enough:
         return finding("not_applicable", "The labels have fewer than 20 distinct arrangements.")
     seen = f"With shuffled labels it scores {sign * null.scores[1:].mean():.3g} on average"
-    if any(above_zero(series[1:], LEVEL / pipelines) for series in null.leaks):
+    if any(above_zero(series[1:], LEVEL / candidates) for series in null.leaks):
         if pooled:
             return finding(
                 "fail",
@@ -26,7 +26,7 @@ def shuffle_leak(
                 "give them away: the class that is short in training is the one that was left out.",
                 "Use stratified folds that each hold every class, such as `folds=5`.",
             )
-        if stock:
+        if library_only:
             return finding(
                 "warn",
                 f"{seen}, a little better than chance. A stock estimator that unfooled fits never sees a "

@@ -17,12 +17,12 @@ NEED_A_TABLE = [
 
 
 def _idle_in_entries(plan: Plan) -> Iterator[tuple[str, str]]:
-    for name, entry in plan.compared.items():
+    for name, planned in plan.compared.items():
         place = name if name == BASELINE else f"candidates.{name}"
-        if entry.frame and (entry.model or entry.command):
+        if planned.frame and (planned.model or planned.command):
             yield f"{place}.frame", "it applies to a `procedure` or a `score`"
         for key in ("params", "tune", "features"):
-            if entry.model == "constant" and getattr(entry, key):
+            if planned.model == "constant" and getattr(planned, key):
                 yield f"{place}.{key}", "`constant` has no settings and no features"
 
 

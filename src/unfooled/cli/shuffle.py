@@ -103,7 +103,6 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
     import numpy as np
 
     from unfooled.api.inputs import adding_remedy
-    from unfooled.candidates.contract import as_numbers, dates_as_days
     from unfooled.claims.keys import Keys
     from unfooled.data import structure
     from unfooled.data.table import load_table
@@ -118,13 +117,13 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
         table = load_table(plan)
         rows = table.frame.dropna(subset=roles.target)
         target = find_target(rows, roles)
-    units = find_units(plan, rows, table.features, target)
+    units = find_units(plan, table, rows, target)
     notes = [*table.notes, *(check.summary for check in table.warnings)]
     if units.unit.max() + 1 < len(rows):
         notes.append(f"Folds and shuffles treat each {units.kind} as one unit.")
     for note in notes:
         click.echo(f"Note: {note}", err=True)
-    X = dates_as_days(rows[table.features])
+    features = table.features_of(rows).dates_as_days()
     y = np.array(target.shown(target.encode(rows)).tolist())
     options = {
         "groups": None if roles.forward else units.unit,
@@ -133,7 +132,7 @@ def _real(data: dict[str, Any], *, frame: bool) -> Iterator[_Table]:
         "task": target.task,
         "positive": roles.positive,
     }
-    yield _Table(data["path"], X if frame else as_numbers(X), y, options)
+    yield _Table(data["path"], features.frame() if frame else features.array(), y, options)
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from unfooled.data.profile import TIME_NAME, WIDE, Profile
 from unfooled.data.ties import copies_in
+from unfooled.features.profile import TIME_NAME, WIDE, Profile
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints
 from unfooled.targets.contract import Target
@@ -67,15 +67,12 @@ def serial_order(table: Profile, label: Floats, classes: Ints, site: Ints | None
     return Order(r_label, r_features, bool(noticeable), bool(strong))
 
 
-def order_blocks(
-    features: pd.DataFrame, y: np.ndarray, target: Target, site: Ints | None = None
-) -> Ints | None:
+def order_blocks(table: Profile, y: np.ndarray, target: Target, site: Ints | None = None) -> Ints | None:
     """Contiguous blocks as unit codes where consecutive rows resemble each other, else None.
 
     Each class is cut into 12 blocks, and rows without classes into 24. Exact copies share a block, so these
-    units can stand in for those of `copy_codes`. Likeness that a declared `site` explains does not count.
+    units can stand in for those of `copies_in`. Likeness that a declared `site` explains does not count.
     """
-    table = Profile.of(features)
     copies = copies_in(table)
     originals = np.arange(len(y)) if copies is None else np.unique(copies, return_index=True)[1][copies]
     rows, original = np.unique(originals, return_inverse=True)

@@ -20,6 +20,8 @@ from unfooled.targets.spelling import as_text
 
 @dataclass(frozen=True)
 class RunTable:
+    """Every imported run, sealed ones too."""
+
     runs: pd.DataFrame
     """Columns: candidate, replicate, level, fingerprint, score, failed, sealed, place."""
     columns: pd.DataFrame

@@ -12,6 +12,7 @@ from unfooled.data.labels import matching
 from unfooled.data.prepare import PrepareProbe, prepared, probe_prepare
 from unfooled.data.reading import Expected, Table, read_table, tidy_frame
 from unfooled.errors import UserError, listing, suggestion
+from unfooled.features.table import TableFeatures
 from unfooled.plan.model import Plan
 from unfooled.plan.table import Columns, Data, ReadOptions
 from unfooled.records.base import Check
@@ -36,6 +37,10 @@ class StudyTable:
     notes: list[str]
     warnings: list[Check]
     prepare: PrepareProbe | None = None
+
+    def features_of(self, rows: pd.DataFrame) -> TableFeatures:
+        """The features of some rows of `frame`."""
+        return TableFeatures(rows[self.features])
 
 
 def require(columns: Iterable[str], name: str, key: str, where: str) -> None:

@@ -1,22 +1,19 @@
 """Exact copies of rows, which must stay on one side of every split."""
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
-from unfooled.data.profile import Profile
+from unfooled.features.profile import Profile
 from unfooled.stats import association
 from unfooled.stats.neighbours import row_hashes
 from unfooled.stats.outputs import Ints
 
 
-def copy_codes(features: pd.DataFrame) -> Ints | None:
-    """A code a row, equal for exact copies; None without copies, or where chance would give them."""
-    return copies_in(Profile.of(features))
-
-
 def copies_in(table: Profile) -> Ints | None:
-    """Text or whole numbers that never repeat may be identifiers, so they do not tell copies apart."""
+    """A code a row, equal for exact copies; None without copies, or where chance would give them.
+
+    Text or whole numbers that never repeat may be identifiers, so they do not tell copies apart.
+    """
     naming = (table.whole | (table.kinds == "O")) & (table.levels == table.known)
     if (table.levels[~naming] == table.values.shape[1]).any():
         return None

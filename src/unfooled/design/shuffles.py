@@ -112,7 +112,8 @@ class Shuffler:
             parts = segment_correlations(pairs, self.exchanges.segment[tested]) if varies else []
             means = [(segment_means(y, unit), segment_means(output, unit)) for y, output in pairs]
             parts += segment_correlations(means, pool[units])
-        total, weight = np.zeros(len(sample.y)), 0.0
+        total = np.zeros(len(sample.y))
+        weight = 0.0
         for values, size in parts:
             total += values.sum(axis=1) * (size - 1)
             weight += values.shape[1] * (size - 1)

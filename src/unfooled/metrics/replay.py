@@ -25,7 +25,8 @@ def replaying(outputs: Outputs, labels: NDArray | None, positive: int) -> Any:
     from sklearn.dummy import DummyClassifier, DummyRegressor
 
     replay = DummyRegressor() if labels is None else DummyClassifier()
-    replay.needs, replay.positive = "predictions", positive
+    replay.needs = "predictions"
+    replay.positive = positive
 
     def predict(rows: Ints) -> NDArray:
         predictions = outputs.predictions[0, rows]

@@ -60,7 +60,8 @@ class Screen(Evidence):
     checks: list[Check] = []
     settings: dict[str, Any] = {}
     sensitivity: list[Sensitivity] = []
-    stock: bool = False
+    library_only: bool = False
+    """Whether it holds no code of the user's."""
     fast: bool = True
     """False once a block solver has disagreed with the real estimator."""
     sign: int = 1
@@ -89,7 +90,7 @@ class Shuffled(Evidence):
 
     scores: list[float | None] = []
     leaks: list[list[float]] = []
-    """Series that average 0, or less, for an honest analysis."""
+    """Series that average 0, or less, for an honest candidate."""
     path: str = ""
     enough: bool = True
     conclusive: bool = True

@@ -7,8 +7,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from unfooled.features.hashes import total
 from unfooled.records.entries import Seal
-from unfooled.seal.identity import Rows, lookup, ordered_total, rank_sketch, total
+from unfooled.seal.identity import Rows, lookup, ordered_total, rank_sketch
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.packing import Hashes, unpack_hashes
 

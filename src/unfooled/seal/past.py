@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from unfooled.features.hashes import total
 from unfooled.files import digest
 from unfooled.ledger.store import Ledger
 from unfooled.records.entries import Entry, Note, Opening, Seal
-from unfooled.seal.identity import Rows, lookup, ordered_total, rank_sketch, total
+from unfooled.seal.identity import Rows, lookup, ordered_total, rank_sketch
 from unfooled.seal.lookalikes import near_copies
 from unfooled.seal.matching import Match
 from unfooled.stats.outputs import Bools
@@ -52,7 +53,8 @@ class Past:
         """
         aliases: dict[bytes, Hashes] = {}
         while True:
-            matches, known = [], len(aliases)
+            matches = []
+            known = len(aliases)
             for seal in reversed(self.seals):
                 vouched = self._word.same_ids and seal is self.seals[-1]
                 matches.append(Match(self.rows, seal, self.files, list(aliases.values()), vouched))
@@ -182,8 +184,12 @@ class Past:
 
     def seal(self, sides: np.ndarray, rule: str, source: str) -> Seal:
         """The entry for today's rows on these sides. `rule` digests how they were chosen."""
-        rows, name, labels = self.rows, self._identifier(), self.rows.values(self.rows.target)
-        keys, identifier, sketch = self.prints, None, ""
+        rows = self.rows
+        name = self._identifier()
+        labels = self.rows.values(self.rows.target)
+        keys = self.prints
+        identifier = None
+        sketch = ""
         if name is not None:
             keys = keys ^ rows.identifiers(name)
             identifier = rows.identity([name], rows.identifiers(name))

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from unfooled.features.hashes import text_hashes, total
 from unfooled.ledger.store import Ledger
 from unfooled.records.entries import RUNS, Lineage, Opening, Seal
-from unfooled.seal.identity import Rows, lookup, text_hashes, total
+from unfooled.seal.identity import Rows, lookup
 from unfooled.seal.past import Past
 from unfooled.stats.holdout import next_rows
 from unfooled.stats.outputs import Bools

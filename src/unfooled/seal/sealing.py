@@ -7,10 +7,10 @@ import numpy as np
 
 from unfooled.data import structure
 from unfooled.data.table import StudyTable
+from unfooled.features.hashes import column_totals
 from unfooled.ledger.looks import same_target
 from unfooled.plan.model import Plan
 from unfooled.records.entries import Opening, Seal
-from unfooled.seal.identity import column_totals
 from unfooled.seal.lookalikes import recodes
 from unfooled.seal.past import Past
 from unfooled.seal.sides import Units, rule, sealed_side, straddling

@@ -9,7 +9,7 @@ from unfooled.data import structure
 from unfooled.data.order import order_blocks
 from unfooled.data.reading import parse_moment
 from unfooled.data.table import StudyTable
-from unfooled.data.ties import copy_codes
+from unfooled.data.ties import copies_in
 from unfooled.design import Design
 from unfooled.design.folds import random_holdout
 from unfooled.errors import UserError
@@ -34,10 +34,11 @@ class Units:
     copies: Ints | None
 
 
-def find_units(plan: Plan, frame: pd.DataFrame, features: list[str], target: Target) -> Units:
-    """Time blocks are not among them: those depend on the folds."""
+def find_units(plan: Plan, table: StudyTable, frame: pd.DataFrame, target: Target) -> Units:
+    """Among the rows of `frame`. Time blocks are not found here: they depend on the folds."""
     data, labelled = plan.table, frame[plan.table.target].notna().to_numpy()
-    group, copies = structure.groups(frame, data), copy_codes(frame[features])
+    profile = table.features_of(frame).profile()
+    group, copies = structure.groups(frame, data), copies_in(profile)
     tied = np.arange(len(frame)) if group is None else group
     tied = tied if copies is None else merged(tied, copies)
     if data.forward:
@@ -45,7 +46,9 @@ def find_units(plan: Plan, frame: pd.DataFrame, features: list[str], target: Tar
     if group is not None:
         return Units(tied, "group", tied, copies)
     rows = frame[labelled]
-    blocks = order_blocks(rows[features], target.encode(rows), target, structure.sites(rows, data))
+    blocks = order_blocks(
+        profile.take(np.flatnonzero(labelled)), target.encode(rows), target, structure.sites(rows, data)
+    )
     if blocks is None:
         return Units(tied, "row" if copies is None else "distinct row", tied, copies)
     block = np.arange(len(frame)) + len(frame)

@@ -1,4 +1,4 @@
-"""Tests for an analysis that does well on shuffled labels."""
+"""Tests for a candidate that does well on shuffled labels."""
 
 import numpy as np
 from numpy.typing import NDArray

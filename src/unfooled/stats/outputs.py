@@ -1,4 +1,4 @@
-"""What an analysis predicts, for a block of label vectors at once."""
+"""What a candidate predicts, for a block of label vectors at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Outputs:
     probabilities, else the decision function. Regression: W = 1, the predictions.
     """
     probabilities: Floats | None = None
-    """(B, n, K), when asked for and the analysis has them."""
+    """(B, n, K), when asked for and the candidate has them."""
 
     def _map(self, index: tuple) -> "Outputs":
         probabilities = None if self.probabilities is None else self.probabilities[index]

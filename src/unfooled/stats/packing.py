@@ -29,7 +29,8 @@ def pack_outputs(outputs: Outputs) -> str:
 
 def unpack_outputs(text: str) -> Outputs:
     content = base64.b64decode(text)
-    buffer, arrays = io.BytesIO(content), []
+    buffer = io.BytesIO(content)
+    arrays = []
     while buffer.tell() < len(content):
         arrays.append(np.load(buffer))
     return Outputs(*arrays)

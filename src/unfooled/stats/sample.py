@@ -56,7 +56,9 @@ class Sample:
     def scores_of(self, code: int) -> Floats:
         """(B, n): higher where a row looks more like this class."""
         scores = self.outputs.scores
-        return scores[..., code] if self.classes > 2 else scores[..., 0] if code else -scores[..., 0]
+        if self.classes > 2:
+            return scores[..., code]
+        return scores[..., 0] if code else -scores[..., 0]
 
     def ranked(self, code: int) -> list[Ranked]:
         """Each bucket of cells, sorted by the score of one class. AUC and the leak test share the sort."""

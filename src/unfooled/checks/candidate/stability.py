@@ -16,9 +16,9 @@ def check(seen: Results) -> Iterator[Check]:
     if spread.agreement is None:
         yield agreement("not_applicable", "The runs are unpaired, so no single one has a gain.")
     else:
-        seeds = ", ".join(f"seed {seed}" for seed in spread.reversals[:10]) + ", ..." * (
-            len(spread.reversals) > 10
-        )
+        seeds = ", ".join(f"seed {seed}" for seed in spread.reversals[:10])
+        if len(spread.reversals) > 10:
+            seeds += ", ..."
         summary = (
             f"The gain is positive in {spread.agreement:.0%} of the replicates; the plan asks for"
             f" {needed:.0%}."

@@ -1,4 +1,4 @@
-"""Checks of one analysis's code, made before the costly jobs."""
+"""Checks of one candidate's code, made before the costly jobs."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ class Screening:
 
     candidate: Candidate
     probes: Probes
-    stock: bool = False
+    library_only: bool = False
     baseline: bool = False
     wide: bool = False
     """Whether features outnumber rows."""

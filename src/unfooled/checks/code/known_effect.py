@@ -1,4 +1,4 @@
-"""Does the analysis find the real effects that the plan names as `controls`?"""
+"""Does the candidate find the real effects that the plan names as `controls`?"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Does the analysis find an effect that was planted for it?"""
+"""Does the candidate find an effect that was planted for it?"""
 
 from collections.abc import Iterator
 
@@ -43,7 +43,7 @@ def check(seen: Screening) -> Iterator[Check]:
         yield finding(
             "not_applicable", "There are no predictions from features to compare with a planted effect."
         )
-    elif seen.stock and seen.tiny and planted.ratio < WARN:
+    elif seen.library_only and seen.tiny and planted.ratio < WARN:
         yield finding("warn", "On so few rows this stock estimator does not find a strong planted effect.")
     elif planted.unmoved and not (seen.baseline and planted.reversed_rule):
         yield finding(

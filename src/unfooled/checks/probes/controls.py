@@ -1,21 +1,20 @@
-"""Positive controls: effects that are known to be there, which a working analysis must find."""
+"""Positive controls: effects that are known to be there, which a working candidate must find."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Predictor, Problem, Setup
-from unfooled.checks.probes.features import shifted
 from unfooled.checks.probes.planting import as_labels, components
 from unfooled.design.folds import Folding
 from unfooled.errors import AnalysisError
+from unfooled.features.contract import Features
 from unfooled.records.candidates import Sensitivity
-from unfooled.stats.outputs import Floats, Outputs, rows_of
+from unfooled.stats.outputs import Floats, Outputs
 from unfooled.stats.ranks import correlation, spearman
 from unfooled.stats.segments import buckets, codes
 
@@ -26,6 +25,8 @@ FAIL, WARN = 0.2, 0.5
 
 @dataclass(frozen=True)
 class Planted:
+    """How much of some planted effects a candidate found."""
+
     ratio: float
     """The median, over the strong plants, of the correlation recovered over the correlation planted."""
     curve: list[Sensitivity]
@@ -61,27 +62,22 @@ def _ordinal(outputs: Outputs) -> NDArray:
     return outputs.scores[..., 0] if outputs.scores.shape[2] == 1 else outputs.predictions
 
 
-def _telling_tables(X: Any, latent: Floats, rng: np.random.Generator) -> Iterator[Any]:
+def _telling_tables(features: Features, latent: Floats, rng: np.random.Generator) -> Iterator[Features]:
     """The latent value added to every number; then each column's own values, text too, sorted along it."""
-    rank, falling = np.argsort(np.argsort(latent)), rng.random(X.shape[1]) < 0.5
+    rank, falling = np.argsort(np.argsort(latent)), rng.random(features.shape[1]) < 0.5
     ranks = np.where(falling, len(rank) - 1 - rank[:, None], rank[:, None])
-    yield shifted(X, 16 * ranks / len(rank))
-    frame = pd.DataFrame(X)
-    columns = [
-        frame.iloc[:, place].sort_values().iloc[order].set_axis(frame.index)
-        for place, order in enumerate(ranks.T)
-    ]
-    table = pd.concat(columns, axis=1)
-    yield table if isinstance(X, pd.DataFrame) else table.to_numpy()
+    yield features.shifted(16 * ranks / len(rank))
+    yield features.sorted_by(ranks)
 
 
 def _blatant(candidate: Candidate, setup: Setup, rng: np.random.Generator) -> float | None:
-    """An analysis that uses a few columns, or trees on a wide table, can miss components but not this."""
-    problem, folding, found = setup.problem, setup.folding, []
+    """A candidate that uses a few columns, or trees on a wide table, can miss components but not this."""
+    problem, folding = setup.problem, setup.folding
+    found = []
     latent = rng.standard_normal(len(problem.design.y))
-    for X in _telling_tables(problem.X, latent, rng):
+    for features in _telling_tables(problem.features, latent, rng):
         with suppress(AnalysisError):
-            predictor = candidate.bind(replace(setup, problem=replace(problem, X=X)))
+            predictor = candidate.bind(replace(setup, problem=replace(problem, features=features)))
             labels, outputs = _predict_planted(predictor, folding, latent[None])
             best = _agreement(folding, labels, latent[None, folding.tested])[0]
             found.append(float(_agreement(folding, labels, _ordinal(outputs))[0] / max(best, 0.1)))
@@ -109,8 +105,9 @@ def plant(candidate: Candidate, setup: Setup, predictor: Predictor) -> Planted |
 
     None if the features do not vary.
     """
-    problem, folding, rng = setup.problem, setup.folding, np.random.default_rng([setup.seed, 4])
-    axes = components(problem.X, rng)
+    problem, folding = setup.problem, setup.folding
+    rng = np.random.default_rng([setup.seed, 4])
+    axes = components(problem.features, rng)
     if not axes.any():
         return None
     signals = rng.choice([-1.0, 1.0], (len(NOISES), axes.shape[1])) @ axes.T
@@ -139,17 +136,17 @@ def plant(candidate: Candidate, setup: Setup, predictor: Predictor) -> Planted |
 
 
 def known_effect(candidate: Candidate, setup: Setup, column: pd.Series) -> tuple[float, int] | None:
-    """How well the analysis predicts another column: a rank correlation, and the units behind it.
+    """How well the candidate predicts another column: a rank correlation, and the units behind it.
 
     None if the column does not vary, or no other feature is left.
     """
     problem, rows = setup.problem, np.flatnonzero(column.notna())
-    X = rows_of(problem.X, rows).drop(columns=[column.name], errors="ignore")
-    if X.empty or column.nunique() < 2:
+    features = problem.features.take(rows).without(column.name)
+    if 0 in features.shape or column.nunique() < 2:
         return None
     target, y = problem.target.control(column.iloc[rows])
     design = replace(problem.design.rows(rows), y=y, target=target)
-    problem = replace(problem, X=X, design=design)
+    problem = replace(problem, features=features, design=design)
     folding, labels = problem.folding(len(setup.folding.folds), setup.seed), problem.design.y[None]
     outputs = candidate.bind(replace(setup, problem=problem, folding=folding)).predict(labels)
     return float(_agreement(folding, labels, _ordinal(outputs))[0]), design.units

@@ -1,4 +1,4 @@
-"""Files that an analysis reads for itself. The study's table is one, and it holds the sealed labels."""
+"""Files that a candidate reads for itself. The study's table is one, and it holds the sealed labels."""
 
 import filecmp
 import os
@@ -22,7 +22,7 @@ MOST_FILES = 50
 
 @dataclass(frozen=True)
 class Reads:
-    """What an analysis fetches past the split."""
+    """What a candidate fetches past the split."""
 
     tables: list[str] = field(default_factory=list)
     """The study's own table, or a file with its rows."""
@@ -46,22 +46,22 @@ def _is_table(file: Path, plan: Plan, explored: pd.DataFrame, rows: int) -> bool
 
 
 def probe_files(
-    plan: Plan, entry: CandidatePlan, run: Callable[[], object], explored: pd.DataFrame, rows: int
+    plan: Plan, planned: CandidatePlan, run: Callable[[], object], explored: pd.DataFrame, rows: int
 ) -> Reads | None:
-    """`run` loads the code and runs it once. None for an analysis with no code of the user's.
+    """`run` loads the code and runs it once. None for a candidate with no code of the user's.
 
     Python's own reading is watched. Compiled readers and other programs cannot be, so the paths quoted in the
     code are looked at, and it is run again where it has no undeclared data to find.
     """
-    if entry.stock:
+    if planned.stock:
         return None
-    declared = list(own_code(entry))
+    declared = list(own_code(planned))
     scripts = list(filter(is_code, declared))
     with afresh(scripts), watching() as watch:
         run()
-    if entry.command:
+    if planned.command:
         folders = {Path(), *(path.parent for path in [*scripts, *plan.table_files])}
-        named = named_files(scripts, command_words(entry.command), folders)
+        named = named_files(scripts, command_words(planned.command), folders)
         fetched = {file for file in named if file.suffix.lower() in DATA_SUFFIXES}
     else:
         named, fetched = named_files(scripts, [], []), set(watch.read)
@@ -75,12 +75,12 @@ def probe_files(
     found = Reads(
         sorted(map(os.path.relpath, tables)),
         sorted(map(os.path.relpath, others - tables)),
-        watched=not entry.command,
+        watched=not planned.command,
     )
     if tables or others:
         return found
     try:
-        with without_data([*declared, *(named - fetched if entry.command else [])]):
+        with without_data([*declared, *(named - fetched if planned.command else [])]):
             run()
     except AnalysisError as error:
         return replace(found, unseen=(error.trace or error.message).strip().splitlines()[-1][:300])

@@ -7,8 +7,8 @@ from itertools import chain, islice
 import numpy as np
 
 from unfooled.candidates.contract import Setup
-from unfooled.checks.probes.bench import REAL, Attempt, Bench, toward
 from unfooled.checks.probes.planting import starting_labels
+from unfooled.checks.probes.prober import REAL, Attempt, Prober, toward
 from unfooled.design.folds import Folding
 from unfooled.stats.leak import LEVEL, above_zero
 from unfooled.stats.outputs import Fold, tested_rows
@@ -68,12 +68,12 @@ def _attempts(setup: Setup, effort: int) -> list[list[Attempt]]:
     return [*rounds, [_refolded(Attempt(setup, y), large, 0) for y in vectors]]
 
 
-def _search(bench: Bench, rounds: list[list[Attempt]], variants: Variants) -> Moved | None:
+def _search(prober: Prober, rounds: list[list[Attempt]], variants: Variants) -> Moved | None:
     """None if there is a real fold on which no variant ran."""
     found, unprobed = Moved(0.0), {attempt.test.tobytes() for attempt in rounds[0]}
     rng = np.random.default_rng([rounds[0][0].setup.seed, 3])
     for attempt in chain(*rounds):
-        if (moved := bench.largest(attempt, variants(attempt, rng))) is not None:
+        if (moved := prober.largest(attempt, variants(attempt, rng))) is not None:
             unprobed.discard(attempt.test.tobytes())
             found = Moved(moved, attempt) if moved > found.change else found
         if found.change > REAL:
@@ -87,18 +87,18 @@ def _delayed(attempt: Attempt, rng: np.random.Generator) -> Iterator[Attempt]:
     return (_refolded(attempt, [folds[0]] * extra + list(folds), place + extra) for extra in (1, 2))
 
 
-def _follows_labels(bench: Bench, attempt: Attempt) -> bool:
+def _follows_labels(prober: Prober, attempt: Attempt) -> bool:
     """Whether the outputs move toward the test labels, as a shifted random stream has no reason to."""
-    rng, first = np.random.default_rng([attempt.setup.seed, 5]), bench.outputs(attempt)
+    rng, first = np.random.default_rng([attempt.setup.seed, 5]), prober.outputs(attempt)
     pulls = [
         toward(other.labels[attempt.test], (outputs.scores - first.scores)[0])
         for other in (_permuted(attempt, rng) for _ in range(DIRECTION_ATTEMPTS))
-        if (outputs := bench.tried(other))
+        if (outputs := prober.tried(other))
     ]
     return len(pulls) > 2 and above_zero(np.array(pulls), LEVEL)
 
 
-def probe_labels(bench: Bench, setup: Setup, effort: int) -> Moved | None:
+def probe_labels(prober: Prober, setup: Setup, effort: int) -> Moved | None:
     """An honest fold's outputs stay as they were, with one exception that has to be told from a leak.
 
     One fold's test rows are the others' training rows. If the folds share a random generator, their labels
@@ -107,17 +107,17 @@ def probe_labels(bench: Bench, setup: Setup, effort: int) -> Moved | None:
     alone too, but not with the counts kept.
     """
     rounds = _attempts(setup, effort)
-    found = _search(bench, rounds, _replacements)
+    found = _search(prober, rounds, _replacements)
     if found is None or not found.change:
         return found
     apart = [[_refolded(attempt, attempt.setup.folds, 0) for attempt in attempts] for attempts in rounds]
-    alone = _search(bench, apart, _replacements)
+    alone = _search(prober, apart, _replacements)
     if alone and alone.change:
         return alone
-    kept, memory = _search(bench, rounds, _permutations), _search(bench, rounds, _delayed)
+    kept, memory = _search(prober, rounds, _permutations), _search(prober, rounds, _delayed)
     if not (memory and memory.change):
         # Coarse outputs, which get more effort, can hide a shared generator by luck.
         return replace(found, doubtful=effort > 1 and not (kept and kept.change))
     if kept and kept.attempt:
-        return replace(kept, doubtful=not _follows_labels(bench, kept.attempt))
+        return replace(kept, doubtful=not _follows_labels(prober, kept.attempt))
     return kept if alone and kept else replace(found, doubtful=True)

@@ -12,9 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Setup
-from unfooled.checks.probes.bench import REAL, Attempt, Bench, change
-from unfooled.checks.probes.features import rearranged
 from unfooled.checks.probes.planting import starting_labels
+from unfooled.checks.probes.prober import REAL, Attempt, Prober, change
 from unfooled.stats.outputs import Ints
 
 Binding = tuple[str, Any, Callable[[Any], None]]
@@ -53,26 +52,26 @@ def _relabelled(value: Any, y: NDArray, source: Ints) -> Any:
     if not places:
         return None
     copy = value.copy()
-    copy.iloc[:, places] = rearranged(value.iloc[:, places], source)
+    copy.iloc[:, places] = value.iloc[source, places].set_axis(value.index)
     return copy
 
 
-def probe_namespace(bench: Bench, setup: Setup) -> str | None:
+def probe_namespace(prober: Prober, setup: Setup) -> str | None:
     """The name of a variable, other than its argument, through which the test labels move the outputs."""
     y, rng = setup.problem.design.y, np.random.default_rng([setup.seed, 7])
-    for name, value, rebind in _bindings(getattr(bench.candidate, "function", None)):
+    for name, value, rebind in _bindings(getattr(prober.candidate, "function", None)):
         if _relabelled(value, y, np.arange(len(y))) is None:
             continue
         for number, labels in enumerate(islice(starting_labels(setup), ATTEMPTS)):
             attempt = Attempt(replace(setup, only=number % len(setup.folding.folds)), labels)
             source = np.arange(len(y))
             source[attempt.test] = rng.choice(len(y), len(attempt.test))
-            before = bench.tried(attempt)
+            before = prober.tried(attempt)
             rebind(_relabelled(value, y, source))
             try:
-                after = bench.tried(attempt)
+                after = prober.tried(attempt)
             finally:
                 rebind(value)
-            if before and after and change(setup.problem, before, after) > max(REAL, bench.floor):
+            if before and after and change(setup.problem, before, after) > max(REAL, prober.floor):
                 return name
     return None

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from unfooled.candidates.contract import Setup, as_numbers
+from unfooled.candidates.contract import Setup
 from unfooled.design.folds import Folding
 from unfooled.design.shuffles import Shuffler
+from unfooled.features.contract import Features
 from unfooled.stats.outputs import Floats
 
 
-def components(X: Any, rng: np.random.Generator) -> Floats:
+def components(features: Features, rng: np.random.Generator) -> Floats:
     """The three leading principal components of the standardised features, by subspace iteration."""
-    frame = pd.DataFrame(as_numbers(pd.DataFrame(X).infer_objects()))
+    frame = pd.DataFrame(features.dense())
     values = ((frame - frame.mean()) / frame.std()).to_numpy(dtype=np.float32, na_value=0)
     values = np.nan_to_num(values, posinf=0, neginf=0)
     basis = rng.standard_normal((len(values), min(8, *values.shape)), dtype=np.float32)
@@ -41,10 +41,11 @@ def starting_labels(setup: Setup) -> Iterator[NDArray]:
     A model of noise is easily tipped, so a leak that leaves confident predictions alone shows there. A clear
     effect gives a tuned setting something to lose.
     """
-    folding, y, rng = setup.folding, setup.problem.design.y, np.random.default_rng([setup.seed, 8])
+    folding, y = setup.folding, setup.problem.design.y
+    rng = np.random.default_rng([setup.seed, 8])
     yield y
     for number in count(1):
         yield as_labels(folding, rng.random(len(y)), equal=True)
-        axes = components(setup.problem.X, rng)
+        axes = components(setup.problem.features, rng)
         yield as_labels(folding, axes @ rng.standard_normal(axes.shape[1]), equal=True)
         yield Shuffler(folding, setup.seed).labels(number, number)[0]

@@ -10,6 +10,8 @@ from unfooled.plan.runs import Runs
 
 @dataclass(frozen=True)
 class Imported:
+    """A table of runs, as a check of runs sees it."""
+
     name: str
     table: RunTable
     plan: Runs

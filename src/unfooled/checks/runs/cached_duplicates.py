@@ -1,4 +1,4 @@
-"""Is one run counted several times? Equal scores alone prove nothing: an analysis may be deterministic."""
+"""Is one run counted several times? Equal scores alone prove nothing: a candidate may be deterministic."""
 
 from collections.abc import Iterator
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from unfooled.checks.scans.findings import literal, scalar
-from unfooled.data.profile import NUMBERING, TIME_NAME, WIDE, Profile, words
+from unfooled.features.profile import NUMBERING, TIME_NAME, WIDE, Profile, words
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints
 

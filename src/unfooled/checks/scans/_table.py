@@ -8,8 +8,9 @@ import pandas as pd
 
 from unfooled.checks.scans._keys import Key, find_keys
 from unfooled.data.order import Order, serial_order
-from unfooled.data.profile import INDEX_NAME, Profile
 from unfooled.data.ties import copies_in
+from unfooled.features.contract import Features
+from unfooled.features.profile import INDEX_NAME, Profile
 from unfooled.plan.table import Data
 from unfooled.stats import association
 from unfooled.stats.neighbours import Neighbours, nearest, row_hashes, sampled
@@ -25,7 +26,7 @@ STRUCTURE = ("undeclared_group", "undeclared_time", "row_order")
 class Scanned:
     """Exploration rows in file order. Declared group, site and time columns are in neither frame."""
 
-    features: pd.DataFrame
+    features: Features
     others: pd.DataFrame
     """Excluded columns, row names and the `id` column: never proxies, but they may reveal structure."""
     y: np.ndarray
@@ -47,7 +48,7 @@ class Scanned:
     @cached_property
     def columns(self) -> Profile:
         """The features, on every row."""
-        return Profile.of(self.features)
+        return self.features.profile()
 
     @cached_property
     def other_columns(self) -> Profile:
@@ -104,7 +105,7 @@ class Scanned:
 
     @cached_property
     def keys(self) -> list[Key]:
-        frames = [(self.features, self.columns), (self.others, self.other_columns)]
+        frames = [(self.features.frame(), self.columns), (self.others, self.other_columns)]
         return [key for frame, columns in frames for key in find_keys(frame, columns, self.rows, self.label)]
 
     @cached_property

@@ -4,7 +4,7 @@ import numpy as np
 
 from unfooled.checks.scans._table import STRUCTURE, Scanned
 from unfooled.checks.scans.findings import Finding
-from unfooled.data.profile import FEW_LEVELS
+from unfooled.features.profile import FEW_LEVELS
 from unfooled.records.base import Gate
 from unfooled.stats.association import standardised
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from unfooled.checks.scans._table import Scanned
 from unfooled.checks.scans.findings import Finding, by_urgency, literal
-from unfooled.data.profile import FEW_LEVELS
+from unfooled.features.profile import FEW_LEVELS
 from unfooled.records.base import Gate, Status
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints

@@ -27,7 +27,11 @@ def _unnamed(table: Scanned, key: Key) -> Status:
     if _shift(table, key) < 0.1:
         # With no trace in the features, only the key itself can be memorised.
         listed = key.amounts is None or np.count_nonzero(np.diff(key.codes)) < len(sizes)
-        return "fail" if constant and listed and len(sizes) >= 20 and key.column in table.features else "pass"
+        return (
+            "fail"
+            if constant and listed and len(sizes) >= 20 and key.column in table.columns.names
+            else "pass"
+        )
     return "fail" if constant or (label.icc >= 0.5 and even and len(sizes) >= 15) else "warn"
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from unfooled.checks.scans._keys import Key
 from unfooled.checks.scans._table import STRUCTURE, Scanned
 from unfooled.checks.scans.findings import Finding, by_urgency, scalar
-from unfooled.data.profile import FEW_LEVELS
+from unfooled.features.profile import FEW_LEVELS
 from unfooled.records.base import Gate, Status
 from unfooled.stats import association
 from unfooled.stats.neighbours import clumps, sampled
@@ -34,7 +34,7 @@ def _status(table: Scanned, key: Key, scores: Floats) -> Status:
     clustered = table.clusters(key)
     if key.hint == "site":
         shifts = table.shifts(key) if clustered else np.empty(0)
-        in_features = key.column in table.features and key.label.icc >= 0.1
+        in_features = key.column in table.columns.names and key.label.icc >= 0.1
         return "fail" if (len(shifts) and shifts.mean() >= 0.02) or (clustered and in_features) else "warn"
     # A column that nearly gives the label, or that the label gives, is a proxy.
     if not clustered or key.label.icc > 0.7 or len(key.sizes) > MOST_SITES or key.sizes.mean() < 10:

@@ -6,7 +6,7 @@ import numpy as np
 
 from unfooled.checks.scans._table import Scanned
 from unfooled.checks.scans.findings import Finding, by_urgency, literal, scalar
-from unfooled.data.profile import FEW_LEVELS, TIME_NAME
+from unfooled.features.profile import FEW_LEVELS, TIME_NAME
 from unfooled.records.base import Gate
 from unfooled.stats.outputs import Floats
 

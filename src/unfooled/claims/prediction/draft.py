@@ -28,6 +28,8 @@ def _yaml(value: str | tuple[str, ...]) -> str:
 
 @dataclass(frozen=True)
 class Hint:
+    """Something that the table suggests for the plan."""
+
     lines: list[str]
     """YAML for under `data`. Several lines are alternatives."""
     why: str
@@ -37,6 +39,8 @@ class Hint:
 
 @dataclass(frozen=True)
 class Draft:
+    """The `data` section of a new plan."""
+
     settings: Settings
     hints: list[Hint]
 

@@ -92,9 +92,14 @@ class CandidateEvidence:
                 )
             )
         elif self.null:
-            pipelines = len(self.exploration.plan.compared)
+            candidates = len(self.exploration.plan.compared)
             found.append(
-                shuffle_leak(self.null, pipelines=pipelines, stock=self.screen.stock, sign=self.screen.sign)
+                shuffle_leak(
+                    self.null,
+                    candidates=candidates,
+                    library_only=self.screen.library_only,
+                    sign=self.screen.sign,
+                )
             )
         return [check.model_copy(update={"subject": self.name}) for check in found]
 
@@ -121,7 +126,8 @@ class CandidateEvidence:
     @cached_property
     def fold_scores(self) -> Floats:
         """(replicates, folds). R² is taken against the variance of all rows, so that folds add up."""
-        metric, table = self.exploration.metric, []
+        metric = self.exploration.metric
+        table = []
         for run, sample in zip(self.runs, self.samples, strict=True):
             folding = self.exploration.folding(run.seed)
             weights = (folding.fold[folding.tested] == np.arange(len(folding.folds))[:, None]).astype(float)

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from unfooled.candidates.contract import Candidate, Problem, dates_as_days
+from unfooled.candidates.contract import Candidate, Problem
 from unfooled.candidates.planned import planned_candidate
 from unfooled.data import structure
 from unfooled.data.table import chosen, require
 from unfooled.design import Design
 from unfooled.design.folds import Folding, make_folds
 from unfooled.errors import UserError
+from unfooled.features.table import TableFeatures
 from unfooled.metrics import find_metric
 from unfooled.plan.decision import TIMED, Direction
 from unfooled.plan.model import BASELINE, Plan
@@ -57,17 +58,17 @@ class Exploration:
         return self.plan.table.site is not None and not self.metric.compares_rows
 
     def features(self, name: str) -> list[str]:
-        entry, pool = self.plan.compared[name], self.split.features
-        if entry.model == "constant":
+        planned, pool = self.plan.compared[name], self.split.features
+        if planned.model == "constant":
             return []
         key = f"{name}.features" if name == BASELINE else f"candidates.{name}.features"
-        for item in entry.features or []:
+        for item in planned.features or []:
             if item.name and item.name in self.frame and item.name not in pool:
                 role = self.split.summary.roles[item.name]
                 raise UserError(
                     f"`{key}` names `{item.name}`, which is not a feature (its role: {role}). Remove one."
                 )
-        listed = pool if entry.features is None else chosen(pool, entry.features, key, "the table")
+        listed = pool if planned.features is None else chosen(pool, planned.features, key, "the table")
         if name != BASELINE:
             return list(dict.fromkeys([*listed, *self.plan.table.confounds]))
         return listed
@@ -75,15 +76,16 @@ class Exploration:
     def problem(self, name: str, frame: pd.DataFrame | None = None, design: Design | None = None) -> Problem:
         """A candidate's features for the exploration rows, or for other rows with their design."""
         frame, design = self.frame if frame is None else frame, design or self.design
-        X, entry = dates_as_days(frame[self.features(name)]), self.plan.compared[name]
-        if name == BASELINE and self.pooled_sites and entry.model and ":" not in entry.model:
+        X = frame[self.features(name)].reset_index(drop=True)
+        planned = self.plan.compared[name]
+        if name == BASELINE and self.pooled_sites and planned.model and ":" not in planned.model:
             X = X.assign(**{str(self.plan.table.site): pd.array(design.site.astype(str), dtype="str")})
-        return replace(self.bare_problem, X=X.reset_index(drop=True), design=design)
+        return replace(self.bare_problem, features=TableFeatures(X).dates_as_days(), design=design)
 
     @cached_property
     def bare_problem(self) -> Problem:
         """Without features: enough to score stored outputs."""
-        return Problem(None, self.design, self.metric)
+        return Problem(TableFeatures(self.frame[[]]), self.design, self.metric)
 
     def candidate(self, name: str) -> Candidate:
         return planned_candidate(self.plan.compared[name], self.target, self.metric)

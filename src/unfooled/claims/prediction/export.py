@@ -27,7 +27,9 @@ SHOWN = 30
 def prediction_rows(gathered: list[CandidateEvidence]) -> Iterator[list[Any]]:
     """A header, then the first replicate's out-of-fold outputs, a row for each candidate and table row."""
     exploration = gathered[0].exploration
-    frame, folding, identifier = exploration.frame, exploration.folding(), exploration.plan.table.id
+    frame = exploration.frame
+    folding = exploration.folding()
+    identifier = exploration.plan.table.id
     rows = folding.tested
     for evidence in gathered:
         columns = {
@@ -73,7 +75,7 @@ def _drops(exploration: Exploration, name: str, groups: list[list[str]]) -> Floa
     for number, (_, test) in enumerate(folding.folds):
         model = candidate.bind(Setup(problem, folding, seed, only=number)).fitted(y)
         test = np.sort(rng.permutation(test)[:MOST_ROWS])
-        X = problem.X.iloc[test]
+        X = problem.features.take(test).X
 
         def score(tables: list, model: Any = model, test: np.ndarray = test) -> float:
             with guarded():

@@ -12,7 +12,6 @@ from unfooled.claims.prediction.exploration import Exploration
 from unfooled.plan.model import BASELINE
 from unfooled.records.base import finite
 from unfooled.records.evidence import Predicted, Replicated, Screen, Shuffled
-from unfooled.stats.outputs import rows_of
 from unfooled.stats.packing import pack_outputs
 from unfooled.usercode import guarded
 
@@ -25,7 +24,7 @@ def _setup(exploration: Exploration, name: str, *, fast: bool) -> Setup:
 def _predict_seconds(candidate: Candidate, setup: Setup) -> float:
     """The time to predict one fold. Where fitting cannot be told apart from that, the time of both."""
     predictor, y = candidate.bind(replace(setup, only=0, fast=False)), setup.problem.design.y
-    estimator, test = predictor.fitted(y), rows_of(setup.problem.X, setup.folding.folds[0][1])
+    estimator, test = predictor.fitted(y), setup.problem.features.take(setup.folding.folds[0][1]).X
     start = time.perf_counter()
     with guarded():
         if estimator is None:
@@ -36,7 +35,9 @@ def _predict_seconds(candidate: Candidate, setup: Setup) -> float:
 
 
 def screen(exploration: Exploration, name: str) -> Screen:
-    plan, summary, setup = exploration.plan, exploration.split.summary, _setup(exploration, name, fast=True)
+    plan = exploration.plan
+    summary = exploration.split.summary
+    setup = _setup(exploration, name, fast=True)
 
     def load_and_run() -> object:
         return exploration.candidate(name).bind(replace(setup, only=0)).real_outputs()
@@ -46,7 +47,10 @@ def screen(exploration: Exploration, name: str) -> Screen:
     candidate = exploration.candidate(name)
     if not candidate.uses_features:
         return Screen(
-            settings=candidate.settings, stock=True, predict_seconds=0.0, sign=setup.problem.metric.sign
+            settings=candidate.settings,
+            library_only=True,
+            predict_seconds=0.0,
+            sign=setup.problem.metric.sign,
         )
     baseline = name == BASELINE
     controls = {} if baseline else {each.target: exploration.frame[each.target] for each in plan.controls}
@@ -60,7 +64,8 @@ def screen(exploration: Exploration, name: str) -> Screen:
 
 def replicate(exploration: Exploration, name: str, seeds: list[int], *, fast: bool) -> Replicated:
     """Unless the table is large, the real estimator is fitted, so that the scores are its own."""
-    candidate, problem, runs = exploration.candidate(name), exploration.problem(name), []
+    candidate, problem = exploration.candidate(name), exploration.problem(name)
+    runs = []
     fast = fast and len(exploration.frame) > screening.LARGE
     for seed in seeds:
         model_seed = exploration.plan.replicates.model_seed(seed)

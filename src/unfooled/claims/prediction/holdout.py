@@ -92,7 +92,9 @@ def measure(
     seconds: float | None,
 ) -> Measurement:
     """Score the nominee's and the baseline's outputs. This is the one look at the sealed labels."""
-    plan, metric, count = exploration.plan, exploration.metric, len(exploration.frame)
+    plan = exploration.plan
+    metric = exploration.metric
+    count = len(exploration.frame)
     unit = np.array(exploration.split.holdout_units)
     if exploration.design.forward:
         unit = quantile_bins(structure.moments(sealed, plan.table), blocks)
@@ -105,7 +107,8 @@ def measure(
     estimate = _estimate(problem, candidate, baseline, held, max(planned_error, least))
 
     # A stale baseline, or one that knows nothing of the sites, is beaten by anything that tracks the level.
-    over_constant, constant = None, plan.compared[BASELINE].model == "constant"
+    over_constant = None
+    constant = plan.compared[BASELINE].model == "constant"
     hindsight = held.forward or not np.isin(held.site, exploration.design.site).all()
     if estimate and not metric.compares_rows and (hindsight or (exploration.pooled_sites and not constant)):
         level = constant_outputs(problem, problem.design.y[None], rows if hindsight else explored, rows)

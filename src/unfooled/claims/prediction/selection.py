@@ -22,8 +22,8 @@ from unfooled.verdict.candidates import choose, with_outcome
 def unexplored(plan: Plan, split: Split) -> Selected:
     """The selection when the table was blocked before any fit."""
     baseline, *candidates = (
-        with_outcome(CandidateRecord(name=name, kind=entry.kind, outcome="blocked"), [], comparable=False)
-        for name, entry in plan.compared.items()
+        with_outcome(CandidateRecord(name=name, kind=planned.kind, outcome="blocked"), [], comparable=False)
+        for name, planned in plan.compared.items()
     )
     return Selected(
         checks=split.checks,

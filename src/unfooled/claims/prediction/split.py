@@ -14,13 +14,14 @@ from unfooled.data import structure
 from unfooled.data.table import StudyTable
 from unfooled.design import Design
 from unfooled.errors import UserError, suggestion
+from unfooled.features.hashes import total
 from unfooled.files import digest
 from unfooled.ledger.store import Ledger
 from unfooled.plan.model import Plan
 from unfooled.records.audit import DataSummary
 from unfooled.records.entries import Lineage
 from unfooled.records.evidence import Split
-from unfooled.seal.identity import Rows, column_totals, total
+from unfooled.seal.identity import Rows
 from unfooled.seal.past import Past
 from unfooled.seal.sealing import Sealing
 from unfooled.seal.sides import Units, declared, find_units, renumbered
@@ -38,7 +39,7 @@ def scanned(plan: Plan, table: StudyTable, frame: pd.DataFrame, design: Design, 
         name for name, role in table.roles.items() if role in ("excluded", "not listed", "row names", "id")
     ]
     return Scanned(
-        features=frame[table.features],
+        features=table.features_of(frame),
         others=frame[others],
         y=design.target.encode(frame),
         target=design.target,
@@ -60,17 +61,19 @@ def _held(plan: Plan, frame: pd.DataFrame, unit: list[int], target: Target) -> t
 
 
 def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> dict[str, str]:
-    data, table, used = plan.table, sealing.table, explored | active
+    data = plan.table
+    table = sealing.table
+    used = explored | active
     sides = [total(sealing.past.prints[rows]) for rows in (explored, active)]
     declared_structure = data.model_dump(include={"group", "site", "time", "ordered", "positive"})
-    features = column_totals(table.frame.loc[used, table.features], sealing.past.prints[used])
+    features = table.features_of(table.frame[used]).digests(sealing.past.prints[used])
     return features | {"": digest(sides, declared_structure)}
 
 
 def _exploration_units(plan: Plan, table: StudyTable, units: Units, explored: Bools, target: Target) -> Units:
     """A declared holdout's rows must have no say even in which exploration rows are tied."""
     if plan.holdout.declared:
-        return find_units(plan, table.frame[explored], table.features, target)
+        return find_units(plan, table, table.frame[explored], target)
     return replace(units, unit=units.unit[explored])
 
 
@@ -86,7 +89,7 @@ def split_table(
     labelled = frame[data.target].notna().to_numpy()
     named, late = declared(plan, table) or (None, np.zeros(len(frame), dtype=bool))
     target = find_target(frame if named is None else frame[~named], data).with_positive(data.positive)
-    units = find_units(plan, frame, table.features, target)
+    units = find_units(plan, table, frame, target)
     today = Rows(frame, data.target, data.id, table.roles, copies_tied=units.copies is not None)
     past = Past(today, ledger, ledger.seals(runs=False), files, named)
     sealing = Sealing(plan, table, units, past)
@@ -94,7 +97,9 @@ def split_table(
     explored = labelled & ~sealed
     if not explored.any():
         raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
-    copies = sealed & ~late & (units.copies is not None and np.isin(units.copies, units.copies[explored]))
+    copies = np.zeros_like(sealed)
+    if units.copies is not None:
+        copies = sealed & ~late & np.isin(units.copies, units.copies[explored])
     active, opened = sealing.unopened(labelled & sealed & ~late & ~copies)
 
     rows = frame[explored]
@@ -120,9 +125,8 @@ def split_table(
     checks.append(unseen(past, seal, seen, seen_share, opened=bool(opened)))
     checks += run_scans(scanned(plan, table, rows, design, inside.kind), plan.acknowledge)
     if active.any():
-        checks.append(
-            holdout_drift(rows[table.features], frame.loc[active, table.features], (design.units, held.units))
-        )
+        both = table.features_of(pd.concat([rows, frame[active]])).profile()
+        checks.append(holdout_drift(both, len(rows), (design.units, held.units)))
     summary = DataSummary(
         rows=int(labelled.sum()),
         features=len(table.features),

@@ -1,16 +1,17 @@
-"""Running an analysis twice, and telling a real change of its outputs from noise."""
+"""Running a candidate twice, and telling a real change of its outputs from noise."""
 
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Problem, Setup
 from unfooled.errors import AnalysisError
+from unfooled.features.contract import Features
 from unfooled.stats.outputs import Floats, Ints, Outputs
 from unfooled.stats.ranks import correlation
 
@@ -30,7 +31,7 @@ class Unsteady(Exception):
 
 @dataclass(frozen=True)
 class Attempt:
-    """One call of the analysis, and the test rows to watch."""
+    """One call of the candidate, and the test rows to watch."""
 
     setup: Setup
     labels: NDArray
@@ -40,8 +41,10 @@ class Attempt:
     def test(self) -> Ints:
         return self.setup.folds[0][1]
 
-    def on_features(self, X: Any) -> Self:
-        return replace(self, setup=replace(self.setup, problem=replace(self.setup.problem, X=X)))
+    def on_features(self, features: Features) -> Self:
+        return replace(
+            self, setup=replace(self.setup, problem=replace(self.setup.problem, features=features))
+        )
 
 
 def change(problem: Problem, before: Outputs, after: Outputs) -> float:
@@ -74,12 +77,14 @@ def _seeded_globally(seed: int) -> Iterator[None]:
 
 
 @dataclass
-class Bench:
+class Prober:
+    """Runs a candidate on changed inputs, and keeps track of its own noise."""
+
     candidate: Candidate
     floor: float = NOISE
-    """Changes up to here are the analysis's own noise."""
+    """Changes up to here are the candidate's own noise."""
     obstacle: str | None = None
-    """What the analysis raised when it last refused an attempt."""
+    """What the candidate raised when it last refused an attempt."""
 
     def outputs(self, attempt: Attempt) -> Outputs:
         with _seeded_globally(attempt.setup.seed):
