@@ -41,7 +41,7 @@ def _plan(world: World, minimum_gain: float) -> dict:
 def _true_gain(exploration: Exploration, name: str, rows: pd.DataFrame) -> float:
     """The frozen models' gain in the population. With time, AUC compares rows inside short blocks."""
     data, problem = exploration.plan.table, exploration.bare_problem
-    design = structure.design_of(rows, data, exploration.split.classes, np.arange(len(rows)))
+    design = structure.design_of(rows, data, exploration.target, np.arange(len(rows)))
     block = np.arange(len(rows)) * 10 // exploration.split.summary.holdout_rows * data.forward
     outputs = (predict_sealed(exploration, each, rows.drop(columns="y")) for each in (name, BASELINE))
     own, baseline = (problem.sample(design.y[None], each, codes(design.site, block)) for each in outputs)

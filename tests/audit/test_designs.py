@@ -115,8 +115,8 @@ def test_a_declared_holdout_that_cuts_across_the_structure_is_blocked(tmp_path, 
 
 def test_the_whole_chain_holds_its_error_rates():
     """A quick look; `make rates` measures each design on a thousand worlds."""
-    nulls = [run_world(world, seed, 39) for world in NULLS[:4] for seed in range(12)]
-    effects = [run_world(world, seed, 39) for world in EFFECTS for seed in range(3)]
+    nulls = [run_world(world, seed) for world in NULLS[:4] for seed in range(12)]
+    effects = [run_world(world, seed) for world in EFFECTS for seed in range(3)]
     for endings, event, limit in (
         (nulls, "nominated", 0.05),
         (nulls + effects, "ungated", 0.05),

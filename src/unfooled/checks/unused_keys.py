@@ -16,7 +16,7 @@ NEED_A_TABLE = [
 ]
 
 
-def _idle_in_entries(plan: Plan) -> Iterator[tuple[str, str]]:
+def _idle_in_candidates(plan: Plan) -> Iterator[tuple[str, str]]:
     for name, planned in plan.compared.items():
         place = name if name == BASELINE else f"candidates.{name}"
         if planned.frame and (planned.model or planned.command):
@@ -36,5 +36,5 @@ def unused_keys(plan: Plan, idle: Iterable[Idle]) -> list[Check]:
     unused = [(key, why) for keys, why in idle for key in keys if _is_set(values, key)]
     return [
         finding("warn", f"`{key}` has no effect: {why}.", f"Remove `{key}` from the plan.", subject=key)
-        for key, why in [*unused, *_idle_in_entries(plan)]
+        for key, why in [*unused, *_idle_in_candidates(plan)]
     ]

@@ -17,7 +17,7 @@ from unfooled.files import digest
 from unfooled.plan.model import Plan
 from unfooled.stats.holdout import default_fraction, latest_window
 from unfooled.stats.outputs import Bools, Ints
-from unfooled.stats.segments import codes, merged
+from unfooled.stats.segments import merged
 from unfooled.targets import find_target
 from unfooled.targets.contract import Target
 from unfooled.targets.numbers import Numbers
@@ -113,7 +113,3 @@ def sealed_side(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -
 def straddling(unit: Ints, sealed: Bools) -> int:
     """How many units have rows on both sides."""
     return len(np.intersect1d(unit[sealed], unit[~sealed]))
-
-
-def renumbered(unit: Ints, rows: Bools) -> list[int]:
-    return codes(unit[rows]).tolist()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from unfooled.errors import UserError, listing
 from unfooled.plan.table import Data
 from unfooled.records.diagnostics import Diagnostics, ResidualBin
-from unfooled.stats.association import rank_scores, renumbered
+from unfooled.stats.association import rank_scores
 from unfooled.stats.metrics import Metric, attempt
 from unfooled.stats.outputs import Floats, Ints, Outputs
 from unfooled.stats.sample import Sample
@@ -119,8 +119,7 @@ class Numbers(Target):
 
     def strata(self, y: Floats) -> Ints:
         """Deciles, or fewer levels with under 50 rows."""
-        bins = int(np.clip(len(y) // 5, 2, 10))
-        return renumbered(np.searchsorted(np.sort(y), y) * bins // len(y))
+        return quantile_bins(y, int(np.clip(len(y) // 5, 2, 10)))
 
 
 def not_numbers(labels: pd.Series) -> UserError:

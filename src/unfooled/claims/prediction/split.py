@@ -24,12 +24,12 @@ from unfooled.records.evidence import Split
 from unfooled.seal.identity import Rows
 from unfooled.seal.past import Past
 from unfooled.seal.sealing import Sealing
-from unfooled.seal.sides import Units, declared, find_units, renumbered
+from unfooled.seal.sides import Units, declared, find_units
 from unfooled.stats.holdout import TIME_BLOCKS, exploration_blocks
 from unfooled.stats.intervals import Size
-from unfooled.stats.outputs import Bools
+from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.packing import pack_hashes
-from unfooled.stats.segments import quantile_bins
+from unfooled.stats.segments import codes, quantile_bins
 from unfooled.targets import find_target
 from unfooled.targets.contract import Target
 
@@ -50,12 +50,10 @@ def scanned(plan: Plan, table: StudyTable, frame: pd.DataFrame, design: Design, 
     )
 
 
-def _held(plan: Plan, frame: pd.DataFrame, unit: list[int], target: Target) -> tuple[Size, int]:
+def _held(plan: Plan, frame: pd.DataFrame, unit: Ints, target: Target) -> tuple[Size, int]:
     """The holdout's size, which is all that a plain run learns of its labels, and its unknown labels."""
     blocks = quantile_bins(structure.moments(frame, plan.table), TIME_BLOCKS)
-    design = structure.design_of(
-        frame, plan.table, target, blocks if plan.table.forward else np.array(unit, dtype=int)
-    )
+    design = structure.design_of(frame, plan.table, target, blocks if plan.table.forward else unit)
     known = np.flatnonzero(target.known(design.y))
     return Size(design.units, design.rows(known).size.per_class), len(frame) - len(known)
 
@@ -108,7 +106,8 @@ def split_table(
     if data.forward:
         unit = exploration_blocks(structure.moments(rows, data), plan.replicates.folds)
     design = structure.design_of(rows, data, target, unit)
-    held, unknown_labels = _held(plan, frame[active], renumbered(units.unit, active), target)
+    holdout_units = codes(units.unit[active])
+    held, unknown_labels = _held(plan, frame[active], holdout_units, target)
     seal, seen = sealing.seal(source), sealing.seen & active
     seen_share = float(seen.sum() / max(1, active.sum()))
     splitting = Splitting(
@@ -163,7 +162,7 @@ def split_table(
         lineage=lineage,
         fingerprint=past.columns,
         exploration_units=inside.unit.tolist(),
-        holdout_units=renumbered(units.unit, active),
+        holdout_units=holdout_units.tolist(),
         holdout_class_units=held.per_class.tolist(),
         contents=_contents(plan, sealing, explored, active),
     )
