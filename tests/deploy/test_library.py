@@ -1,7 +1,6 @@
 """One copy of the library runs a study: the one that came with its workflow."""
 
 import shutil
-import sys
 
 import pytest
 from deploy.sources import SMALL, append, commit, files, generate, git, module_study, run
@@ -95,10 +94,11 @@ def test_a_second_or_damaged_or_lost_wheel_is_refused_until_it_is_put_right(smal
     small.snakemake("-n")
 
 
-def test_a_missing_dependency_is_named(small):
-    script = "import sys; sys.modules['pydantic'] = None; from snakemake.cli import main; main(['-n'])"
-    said = small.command([sys.executable, "-c", script], ok=False)
-    assert "`pydantic` is not installed" in said and "pip install -r requirements.txt" in said
+def test_a_missing_dependency_is_named(small, tmp_path_factory):
+    without = tmp_path_factory.mktemp("without")
+    (without / "sitecustomize.py").write_text("import sys; sys.modules['pyarrow'] = None")
+    said = small.snakemake(ok=False, env={"PYTHONPATH": str(without)})
+    assert "`pyarrow` is not installed" in said and "pip install -r requirements.txt" in said
 
 
 def test_the_workflow_catalogs_recipe_needs_no_installed_unfooled(

@@ -42,11 +42,8 @@ def test_the_digest_is_the_same_on_every_python(digests):
     assert digests(CODE)["model.py"].startswith("561e9a4ffdb77066")
 
 
-def test_finished_batches_are_kept_whatever_their_size(tmp_path):
-    for name in ("0-9", "0-19", "40-49", "50-500"):
-        (tmp_path / f"{name}.json").touch()
-    planned = batches(tmp_path, 80, 25)
-    assert [path.stem for path in planned] == ["0-19", "20-39", "40-49", "50-74", "75-80"]
-    for path in planned:
-        path.touch()
-    assert batches(tmp_path, 80, 25) == planned
+def test_finished_batches_are_kept_whatever_their_size():
+    finished = [Path(f"{name}.json") for name in ("0-9", "0-19", "40-49", "50-500")]
+    planned = batches(finished, 80, 25)
+    assert planned == [(0, 19), (20, 39), (40, 49), (50, 74), (75, 80)]
+    assert batches([*finished, *(Path(f"{first}-{last}.json") for first, last in planned)], 80, 25) == planned

@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import io
+import os
 import sys
 import uuid
 import zipfile
@@ -78,15 +79,9 @@ def load_library():
     except zipfile.BadZipFile:
         raise WorkflowError("envs/unfooled-*.whl is damaged. Restore it from git.") from None
     except OSError as error:
-        raise WorkflowError(
-            f"{error.filename or 'A file'}: {error.strerror}. "
-            "Free some space, or copy the study to a folder that you can write to."
-        ) from None
-    except ModuleNotFoundError as error:
-        raise WorkflowError(
-            f"`{error.name}` is not installed beside Snakemake. Run `pip install -r requirements.txt`, "
-            "with the file from this study or from unfooled's repository."
-        ) from None
+        remedy = "Free some space, or copy the study to a folder that you can write to."
+        print(f"\n{error.filename or 'A file'}: {error.strerror}. {remedy}\n", file=sys.stderr, flush=True)
+        os._exit(1)  # Snakemake would bury the message under a traceback of the Snakefile.
 
 
 load_library()

@@ -115,6 +115,10 @@ def main() -> int:
         message = str(error)
     except OSError as error:
         message = explained(error)
+    except ModuleNotFoundError as error:
+        message = (
+            f"`{error.name}` is not installed. Run `pip install -r requirements.txt`, or add it to the `env`."
+        )
     except MemoryError:
         message = f"`{arguments['rule']}` ran out of memory. Run fewer jobs at once, or give it more."
     else:
