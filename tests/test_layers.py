@@ -1,6 +1,8 @@
 """Imports run one way."""
 
 import ast
+import graphlib
+import re
 import subprocess
 import sys
 
@@ -38,7 +40,7 @@ def test_a_module_imports_only_from_lower_layers():
     assert upward == []
 
 
-def test_the_snakefile_and_the_light_steps_never_import_numpy():
+def test_the_snakefile_and_the_light_jobs_never_import_numpy():
     modules = (
         "unfooled.study.jobs, unfooled.cli, unfooled.claims.prediction, unfooled.claims.recovery,"
         " unfooled.claims.runs"
@@ -49,3 +51,25 @@ def test_the_snakefile_and_the_light_steps_never_import_numpy():
         ).returncode
         == 0
     )
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    names = {
+        ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in SOURCE.rglob("*.py")
+    }
+    imports = {name: set() for name in names}
+    for name, path in names.items():
+        for node in ast.walk(ast.parse(path.read_text())):
+            for alias in node.names if isinstance(node, ast.ImportFrom) else []:
+                imported = f"{node.module}.{alias.name}"
+                imports[name].add(imported if imported in names else node.module)
+    del imports["unfooled"]  # It imports the public functions on first use.
+    graphlib.TopologicalSorter(imports).prepare()
+
+
+def test_only_a_claim_asks_for_the_kind_of_study():
+    asking = re.compile(r"(\b(if|and|or|not)|\|\|) [\w.]*plan\.(data|runs|recovery)\b(?!\.)")
+    files = [path for path in SOURCE.rglob("*.*") if path.suffix in (".py", ".html")]
+    outside = [path for path in files if path.relative_to(SOURCE).parts[0] not in ("claims", "plan")]
+    assert [path.name for path in outside if asking.search(path.read_text())] == []

@@ -162,5 +162,6 @@ def test_a_table_of_runs_with_summary_rows_has_exactly_its_runs(shared, tmp_path
         "columns": columns,
         "baseline": columns[1],
         "replicate": "Run",
+        "direction": "higher",
     }
     assert len(Quick(tmp_path, plan={"runs": runs}).run()["candidates"][0]["replicates"]) == 100

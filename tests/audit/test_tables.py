@@ -146,7 +146,7 @@ def test_each_seed_reaches_a_random_model_and_the_regression_svm_takes_its_setti
 def test_a_large_table_is_screened_on_a_sample_and_scored_alike(tmp_path, monkeypatch):
     table = signal_table(400).assign(y=lambda t: t.y * (t.x2 > 0.5))
     whole = audited(tmp_path / "whole", table)
-    monkeypatch.setattr("unfooled.claims.prediction.fits.LARGE", 120)
+    monkeypatch.setattr("unfooled.checks.screening.LARGE", 120)
     sampled = audited(tmp_path / "sampled", table)
     assert candidate(sampled, "ridge")["replicates"] == candidate(whole, "ridge")["replicates"]
     assert candidate(sampled, "ridge")["sensitivity"] != candidate(whole, "ridge")["sensitivity"]

@@ -4,8 +4,8 @@ import pytest
 from inprocess import Quick, findings
 from studies import signal_table, small_plan
 
+from unfooled.api.rehearsal import Rehearsal
 from unfooled.checks.unused_keys import unused_keys
-from unfooled.plan.loading import plan_from
 
 RUNS = {"runs": {"path": "runs.csv", "columns": ["a", "b"], "baseline": "a"}}
 RECOVERY = {"recovery": {"r": {"simulate": "m.py:s", "fit": "m.py:f", "ranges": {"a": [0, 1]}}}}
@@ -32,7 +32,9 @@ IMPORTANCE = {"report": {"importance": True}}
     ],
 )
 def test_a_key_with_no_effect_is_named(plan, keys):
-    assert [check.subject for check in unused_keys(plan_from(plan, "plan"))] == keys.split()
+    workspace = Rehearsal.of(signal_table(), plan)
+    found = unused_keys(workspace.plan, workspace.claims[0].idle_keys(None))
+    assert [check.subject for check in found] == keys.split()
 
 
 def test_importance_finds_the_telling_features_of_a_wide_table(tmp_path):

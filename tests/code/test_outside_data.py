@@ -142,3 +142,15 @@ def test_whatever_prepare_reads_is_an_input(tmp_path, reading, asks):
     audit = study.run()
     assert audit["verdict"]["outcome"] == "abstain"
     assert "side/labels.csv" in audit["provenance"]["hashes"]
+
+
+def test_selection_moved_from_prepare_into_a_candidate_is_no_longer_blocked(tmp_path):
+    study = prepared(tmp_path, READ + "d = d[list(d.corrwith(d.y).abs().nlargest(3).index)]")
+    [finding] = findings(study.run(), "prepare_probe", "fail")
+    study = prepared(tmp_path, "d = pd.read_csv(path)")
+    (tmp_path / "FILE.py").write_text(
+        "from sklearn import feature_selection, linear_model, pipeline\ndef build(seed):\n    return"
+        " pipeline.make_pipeline(feature_selection.SelectKBest(k=2), linear_model.RidgeClassifier())\n"
+    )
+    study.paste(finding["remedy"], "candidates:")
+    assert study.run("confirm")["verdict"]["outcome"] == "accept"

@@ -33,7 +33,7 @@ def test_builtins_take_a_fast_path_on_a_messy_table_and_pickle_as_stock(name, cl
     engine = table.engine(with_preprocessing(seeded(model, 0)))
     assert engine.verify(table.labels, 1) is None
     assert np.isfinite(engine.predict(table.labels).scores).all()
-    assert engine.stock and engine.path not in {"plain refits", "shared preprocessing"}
+    assert engine.library_only and engine.path not in {"plain refits", "shared preprocessing"}
     fitted = engine.fitted(table.labels[0], 0)
     assert b"unfooled" not in pickle.dumps(fitted)
     test = table.folds[0][1]

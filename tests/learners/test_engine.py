@@ -72,7 +72,7 @@ class Answers:
 )
 def test_only_understood_estimators_are_solved(estimator, path, stock):
     assert_matches(estimator, case(), path)
-    assert case().engine(estimator).stock is stock
+    assert case().engine(estimator).library_only is stock
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,9 @@ def test_steps_that_read_labels_or_draw_unseeded_are_really_run(estimator):
 
 def test_a_frozen_step_is_not_stock():
     table = case()
-    assert not table.engine(make_pipeline(FrozenEstimator(PCA().fit(table.X)), RidgeClassifier())).stock
+    assert not table.engine(
+        make_pipeline(FrozenEstimator(PCA().fit(table.X)), RidgeClassifier())
+    ).library_only
 
 
 def test_sparse_features_are_shared_but_not_solved():

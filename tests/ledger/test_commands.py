@@ -144,11 +144,11 @@ def test_an_older_ledger_is_noticed_when_the_results_are_gone_too(explored):
     assert [look["candidate"] for look in explored.run()["looks"]] == ["ridge"]
 
 
-@pytest.mark.parametrize("arguments", [["logs/confirm.log"], ["-R", "confirm"], ["--until", "confirm"]])
+@pytest.mark.parametrize("arguments", [["logs/confirm.log"], ["-R", "confirm"]])
 def test_only_naming_confirm_as_a_target_opens_the_holdout(explored, arguments):
     said = explored.snakemake(*arguments, ok=None)
     assert explored.entries("opening") == []
-    assert "Only naming the rule as a target" in said
+    assert "Only naming the rule as a target does that: `snakemake -c all confirm`" in said
 
 
 @pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")

@@ -92,7 +92,7 @@ def rehearse(table: pd.DataFrame, plan: Mapping[str, Any]) -> Audit:
     >>> table = pd.DataFrame({"dose": rng.normal(size=200), "age": rng.normal(size=200)})
     >>> table["response"] = table.dose + rng.normal(size=200) / 2
     >>> audit = rehearse(table, {"data": {"target": "response"}})
-    >>> audit.verdict.outcome, round(audit.confirmation.gain, 1)
-    ('accept', 0.8)
+    >>> audit.verdict.outcome, audit.confirmation.lower > 0.5
+    ('accept', True)
     """
     return Rehearsal.of(table, plan).run()

@@ -51,7 +51,7 @@ class _Bound(Predictor):
     def __init__(self, setup: Setup, engine: CrossFit) -> None:
         super().__init__(setup)
         self._engine = engine
-        self.library_only = engine.stock
+        self.library_only = engine.library_only
         self._note_route()
 
     def _note_route(self) -> None:

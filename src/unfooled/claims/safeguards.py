@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from unfooled.data.labels import as_text
 from unfooled.plan.decision import Safeguard
 from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import finite
 from unfooled.stats.outputs import Ints
+from unfooled.targets.spelling import as_text
 
 
 def judged_safeguard(guard: Safeguard, level: str | None, value: float | None) -> SafeguardResult:

@@ -42,9 +42,7 @@ def _generate(folder: Path, answers: dict[str, str]) -> None:
     "--data", required=True, metavar="FILE", help="The table. The study gets a copy, which git ignores."
 )
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
-@click.option(
-    "--task", type=click.Choice(["classification", "regression"]), help="If the target does not say."
-)
+@click.option("--task", metavar="TASK", help="classification or regression, if the target does not say.")
 @click.option("--positive", metavar="LABEL", help="The class that recall, precision and the like are about.")
 @click.option("--id", metavar="COLUMN", help="Names each row once.")
 @click.option("--group", metavar="COLUMN", help="Names the subject, where there are several rows of each.")

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from unfooled.learners.folds import KEPT_BYTES, Cache, FoldFeatures
+from unfooled.learners.libraries import is_library_only
 from unfooled.learners.preprocessing import cap_neighbours, is_preprocessed, on_arrays
 from unfooled.learners.refits import Request, fit, read_outputs
 from unfooled.learners.routes import Route
 from unfooled.learners.solvers.contract import EXACT
-from unfooled.learners.stock import is_stock
 from unfooled.learners.tuning import Tuning, at_chosen_points, first_best, grid_points, inner_fits
 from unfooled.learners.verification import mismatch
 from unfooled.stats.outputs import Fold, Ints, Outputs, joined, rows_of, tested_rows
@@ -53,7 +53,7 @@ class CrossFit:
         inner = [fold for splits in tuning.inner for fold in splits] if tuning else []
         fewest = min(len(train) for train, _ in [*folds, *inner])
         self._points = [cap_neighbours(point, fewest) for point in points]
-        self.stock = is_stock(self._points)
+        self.library_only = is_library_only(self._points)
         """Whether every step is an exact scikit-learn class that holds no user code."""
         self._runnable = self._points
         self._features = X
@@ -129,7 +129,7 @@ class CrossFit:
         request = replace(self._request, probabilities=self._tuning.probabilities)
         scores: dict[int, list] = {number: [] for number in outer}
         # User code may treat its test rows as a batch, so it gets each inner fold on its own.
-        for train, uses in inner_fits(self._tuning.inner, outer, merge=self.stock):
+        for train, uses in inner_fits(self._tuning.inner, outer, merge=self.library_only):
             features = self._features_of((train, tested_rows([fold for _, fold in uses])))
             known = labels.take(train, axis=1)
             edges = np.cumsum([0, *(len(fold[1]) for _, fold in uses)])

@@ -11,8 +11,8 @@ from sklearn.pipeline import Pipeline
 
 from unfooled.errors import AnalysisError, listing
 from unfooled.learners.folds import Pair, transformed
+from unfooled.learners.libraries import steps_of
 from unfooled.learners.preprocessing import is_preprocessed
-from unfooled.learners.stock import steps_of
 from unfooled.learners.translation import fit_translating
 from unfooled.stats.outputs import Floats, Ints, Outputs, joined
 

@@ -13,10 +13,10 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from unfooled.learners import search
 from unfooled.learners.folds import FoldFeatures, Unseeded, Unsuited
+from unfooled.learners.libraries import is_label_free, is_library_only, steps_of
 from unfooled.learners.refits import Request, refit
 from unfooled.learners.solvers import boosting, forest, kernel, linear, neighbours
 from unfooled.learners.solvers.contract import Solver, class_counts, in_order, vectors_of
-from unfooled.learners.stock import is_label_free, is_stock, steps_of
 from unfooled.learners.translation import has_fractions
 from unfooled.stats.outputs import Outputs
 
@@ -27,7 +27,9 @@ _SOLVERS = (linear.solver, neighbours.solver, kernel.solver, forest.solver, boos
 
 def _solver(steps: list[Any], classification: bool) -> Solver | None:
     model = steps[-1]
-    if not (is_stock(steps) and isinstance(model, BaseEstimator) and is_classifier(model) == classification):
+    if not (
+        is_library_only(steps) and isinstance(model, BaseEstimator) and is_classifier(model) == classification
+    ):
         return None
     for find in _SOLVERS:
         if found := find(steps):

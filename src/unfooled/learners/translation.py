@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.base import is_classifier
 from sklearn.compose import ColumnTransformer
 
-from unfooled.learners.stock import library
+from unfooled.learners.libraries import library
 
 _REFUSED = {"xgboost": r"\[\]<", "lightgbm": r'\[\]{}":,\s'}
 _BLIND_TO_NAMES = {"sklearn", "imblearn", "numpy", *_REFUSED}

@@ -59,7 +59,7 @@ class CandidatePlan(Section):
         return next(kind for kind in KINDS if getattr(self, kind) is not None)
 
     @property
-    def stock(self) -> bool:
+    def library_only(self) -> bool:
         """Whether it is a built-in model or one of scikit-learn's, with no code of the user's."""
         model = self.model or ":"
         return ":" not in model and ("." not in model or model.startswith("sklearn."))

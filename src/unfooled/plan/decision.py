@@ -74,7 +74,3 @@ class Decision(Section):
     @property
     def timed(self) -> bool:
         return any(safeguard.metric == TIMED for safeguard in self.safeguards)
-
-
-def default_metric(classes: int) -> str:
-    return {0: "r2", 2: "roc_auc"}.get(classes, "balanced_accuracy")

@@ -65,7 +65,8 @@ class Data(Section):
     reads: Texts = []
     """Other files or folders that `prepare` reads, where its code does not spell their names out."""
     read: ReadOptions = ReadOptions()
-    task: Literal["classification", "regression"] | None = None
+    task: Text | None = None
+    """`classification` or `regression`: the name of a kind of target."""
     positive: Text | None = None
     id: Text | None = None
     group: Annotated[Group | None, shorthand("column")] = None

@@ -32,7 +32,7 @@ class DataSummary(Record):
     left_out_rows: int
     """Rows on neither side: sealed copies of explored rows, rows opened before, late rows of a group."""
     target: str
-    task: Literal["classification", "regression"]
+    task: str
     classes: dict[str, int]
     """Exploration rows of each class; empty for regression."""
     positive: str | None

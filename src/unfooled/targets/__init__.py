@@ -3,7 +3,7 @@
 import pandas as pd
 
 from unfooled.discovery import modules_with
-from unfooled.errors import UserError
+from unfooled.errors import UserError, suggestion
 from unfooled.plan.table import Data
 from unfooled.targets.contract import Target
 
@@ -21,5 +21,9 @@ def find_target(frame: pd.DataFrame, data: Data) -> Target:
             f"`{data.target}` has {count} distinct labels to explore, so there is nothing to predict."
         )
     if data.task is not None:
+        if data.task not in kinds():
+            raise UserError(
+                f"`data.task` is `{data.task}`, which is no task. {suggestion(data.task, kinds())}"
+            )
         return kinds()[data.task].read(frame, data)
     return next(kind for kind in kinds().values() if kind.recognises(frame, data)).read(frame, data)

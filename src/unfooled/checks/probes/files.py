@@ -53,7 +53,7 @@ def probe_files(
     Python's own reading is watched. Compiled readers and other programs cannot be, so the paths quoted in the
     code are looked at, and it is run again where it has no undeclared data to find.
     """
-    if planned.stock:
+    if planned.library_only:
         return None
     declared = list(own_code(planned))
     scripts = list(filter(is_code, declared))

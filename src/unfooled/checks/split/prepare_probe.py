@@ -7,7 +7,10 @@ from unfooled.records.base import Check, Finder
 
 finding = Finder("prepare_probe", "correctness")
 
-_INSIDE = "Move that step into a candidate, such as a `Pipeline`, where it runs inside each fold."
+_INSIDE = (
+    "Take that step out of `prepare`. Put it in a `Pipeline` that `build(seed)` returns, where it runs inside"
+    ' each fold, and add `candidates: {mine: "FILE.py:build"}` to the plan.'
+)
 
 
 def check(seen: Splitting) -> Iterator[Check]:

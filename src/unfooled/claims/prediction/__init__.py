@@ -42,11 +42,12 @@ class Prediction(PredictionJobs):
         return preview(*self.work.split_rows(), self.plan, say)
 
     def idle_keys(self, best: str | None) -> Iterator[Idle]:
-        plan, dealing = self.plan, ["holdout.seed", "holdout.new_rows"]
+        plan = self.plan
+        of_a_random_split = ["holdout.seed", "holdout.new_rows"]
         if plan.holdout.declared:
-            yield dealing, "the plan names the sealed rows itself"
+            yield of_a_random_split, "the plan names the sealed rows itself"
         elif plan.table.forward:
-            yield dealing, "the latest rows are the sealed ones"
+            yield of_a_random_split, "the latest rows are the sealed ones"
         if plan.holdout.path is None:
             yield ["holdout.shared_ids"], "there is no `holdout.path`"
         if plan.table.prepare is None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -13,16 +12,13 @@ from unfooled.checks.versions import version_sets
 from unfooled.claims.contract import E
 from unfooled.claims.prediction import fits
 from unfooled.claims.prediction.exploration import Exploration
-from unfooled.claims.prediction.trials import tested
+from unfooled.claims.prediction.jobs import PredictionJobs
 from unfooled.errors import AnalysisError, UserError
 from unfooled.plan.model import BASELINE
 from unfooled.records.entries import Measurement, Opening
 from unfooled.records.evidence import Exported, HeldOut, Replicated, Screen, Selected, Shuffled, Split
 from unfooled.records.files import MODEL, PREDICTIONS
 from unfooled.stats.packing import pack_outputs, unpack_outputs
-
-if TYPE_CHECKING:
-    from unfooled.claims.prediction import Prediction
 
 ONCE_BLOCKED = 99
 """A candidate that the screen has blocked gets this many shuffles: enough to show what its leak is worth."""
@@ -32,7 +28,7 @@ ONCE_BLOCKED = 99
 class Work:
     """The heavy half of `Prediction`. A job imports only the modules that it runs."""
 
-    claim: "Prediction"
+    claim: PredictionJobs
 
     def __post_init__(self) -> None:
         self.workspace, self.plan = self.claim.workspace, self.claim.plan
@@ -58,7 +54,7 @@ class Work:
         bound = partial(work, self.exploration)
         return (
             bound()
-            if self.plan.compared[name].stock and not minutes
+            if self.plan.compared[name].library_only and not minutes
             else self.workspace.apart(bound, minutes)
         )
 
@@ -124,7 +120,7 @@ class Work:
                 PREDICTIONS, lambda path: write_csv(path, prediction_rows([*samples.values()]))
             )
         added: dict[str, object] = {
-            "tested": [tested(claim, name) for name in self.plan.compared],
+            "tested": [claim.tested(name) for name in self.plan.compared],
             "environments": environments,
         }
         if selected.best in samples:

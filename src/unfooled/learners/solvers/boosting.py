@@ -11,9 +11,9 @@ from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from unfooled.learners.folds import FoldFeatures, Pair, Unsuited
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request, read_outputs
 from unfooled.learners.solvers.contract import Solver
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Outputs, joined
 
 _UNDERSTOOD = (

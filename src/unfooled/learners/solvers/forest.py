@@ -16,9 +16,9 @@ from sklearn.ensemble import (
 )
 
 from unfooled.learners.folds import FoldFeatures, Pair, dense
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import Solver
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Outputs
 
 _FORESTS = {RandomForestClassifier, RandomForestRegressor, ExtraTreesClassifier, ExtraTreesRegressor}

@@ -8,8 +8,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
 from unfooled.learners.folds import Pair, Unsuited
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.solvers.stacks import Stack
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Floats, Fold
 
 

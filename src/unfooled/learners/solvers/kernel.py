@@ -13,9 +13,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from unfooled.learners.folds import FoldFeatures, Pair, Unsuited, dense
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request, read_outputs
 from unfooled.learners.solvers.contract import Solver, with_duplicates_tied
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Outputs, joined
 
 MOST_ROWS = 4_500

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from unfooled.learners.folds import FoldFeatures, Pair
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import class_counts, indicators, pieces
 from unfooled.learners.solvers.descent import conjugate_gradients
 from unfooled.learners.solvers.methods import Method
 from unfooled.learners.solvers.stacks import Stack, part_of, times
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Floats
 
 TOL = 1e-4

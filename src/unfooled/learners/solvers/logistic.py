@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from scipy.linalg import helmert
 from sklearn.linear_model import LogisticRegression
 
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import indicators, pieces, row_weights
 from unfooled.learners.solvers.descent import minimise
 from unfooled.learners.solvers.methods import Coordinates, Method, is_positive, plain_weights, rotation_free
 from unfooled.learners.solvers.stacks import all_but_intercept
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Floats, Ints
 
 TOLERANCE = 1e-3

@@ -9,9 +9,9 @@ from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from unfooled.learners.folds import FoldFeatures, Pair
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import Solver
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Outputs
 
 _UNDERSTOOD = ("n_neighbors", "weights", "algorithm", "leaf_size", "p", "metric", "metric_params", "n_jobs")

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import indicators, pieces, row_weights
 from unfooled.learners.solvers.descent import conjugate_gradients
 from unfooled.learners.solvers.masked import Masked
 from unfooled.learners.solvers.methods import Coordinates, Method, is_positive, plain_weights, rotation_free
 from unfooled.learners.solvers.stacks import Basis, all_but_intercept
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Floats
 
 

@@ -9,10 +9,10 @@ from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest, SelectPercentile, f_classif, f_regression
 
 from unfooled.learners.folds import FoldFeatures, Pair, Unsuited, dense
+from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request, fit
 from unfooled.learners.solvers.contract import class_counts, indicators, pieces
 from unfooled.learners.solvers.stacks import Stack, times
-from unfooled.learners.stock import only_sets
 from unfooled.stats.outputs import Bools, Floats, Ints
 
 _TIED = 1e-8

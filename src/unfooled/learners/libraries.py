@@ -44,7 +44,7 @@ def library(value: Any) -> str:
     return str(getattr(value, "__module__", "")).partition(".")[0]
 
 
-def is_stock(value: Any) -> bool:
+def is_library_only(value: Any) -> bool:
     """Whether this is plain data or an exact scikit-learn class, all the way down.
 
     A frozen estimator is not: it may have been fitted on the test rows.
@@ -52,20 +52,20 @@ def is_stock(value: Any) -> bool:
     if isinstance(value, _PLAIN):
         return True
     if isinstance(value, np.ndarray):
-        return value.dtype != object or is_stock(value.tolist())
+        return value.dtype != object or is_library_only(value.tolist())
     if isinstance(value, dict):
-        return is_stock(list(value.values()))
+        return is_library_only(list(value.values()))
     if isinstance(value, list | tuple | set):
-        return all(map(is_stock, value))
+        return all(map(is_library_only, value))
     if callable(value) and vars(np).get(getattr(value, "__name__", "")) is value:
         return True
     if isinstance(value, type | FunctionType):
         return library(value) in {"sklearn", "numpy"} or value in (int, float, bool, str, object)
     if library(type(value)) == "pandas":
-        return hasattr(value, "to_numpy") and is_stock(value.to_numpy())
+        return hasattr(value, "to_numpy") and is_library_only(value.to_numpy())
     if library(type(value)) != "sklearn" or isinstance(value, FrozenEstimator):
         return False
-    return is_stock(value.get_params(deep=False) if isinstance(value, BaseEstimator) else vars(value))
+    return is_library_only(value.get_params(deep=False) if isinstance(value, BaseEstimator) else vars(value))
 
 
 def steps_of(estimator: Any) -> list[Any]:
@@ -82,8 +82,8 @@ def is_label_free(step: Any) -> bool:
     elif type(step) is FeatureUnion:
         parts = [part for _, part in step.transformer_list]
     else:
-        return type(step) in _LABEL_FREE and is_stock(step)
-    return is_stock(step) and all(is_label_free(inner) for part in parts for inner in steps_of(part))
+        return type(step) in _LABEL_FREE and is_library_only(step)
+    return is_library_only(step) and all(is_label_free(inner) for part in parts for inner in steps_of(part))
 
 
 def only_sets(estimator: BaseEstimator, *understood: str) -> bool:
