@@ -27,7 +27,7 @@ def rank_sketch(numbers: pd.DataFrame, keys: Hashes) -> Hashes:
     ranks = numbers.rank()
     centred = (ranks - ranks.mean()).fillna(0).to_numpy()
     places = np.arange(64, dtype=np.uint64)
-    above = centred.T @ ((keys[:, None] >> places) & np.uint64(1)).astype(np.float32) > 0
+    above = np.stack([((keys >> place) & np.uint64(1)) @ centred > 0 for place in places], axis=1)
     return (above.astype(np.uint64) << places).sum(axis=1)
 
 

@@ -36,7 +36,7 @@ class Reads:
 
 def _is_table(file: Path, plan: Plan, explored: pd.DataFrame, rows: int) -> bool:
     """By its bytes, by having a label for each of the table's `rows`, or by the explored rows' values."""
-    if any(filecmp.cmp(file, table, shallow=False) for table in plan.table_files if table.exists()):
+    if any(filecmp.cmp(file, table, shallow=False) for table in plan.table_files):
         return True
     try:
         other = read_table(file).frame
@@ -53,7 +53,7 @@ def probe_files(
     Python's own reading is watched. Compiled readers and other programs cannot be, so the paths quoted in the
     code are looked at, and it is run again where it has no undeclared data to find.
     """
-    if planned.library_only:
+    if planned.library_only or not plan.table_files[0].is_file():  # A rehearsal has no file to be read.
         return None
     declared = list(own_code(planned))
     scripts = list(filter(is_code, declared))
