@@ -1,3 +1,4 @@
+import pytest
 from deploy.sources import SMALL, module_study
 from studies import ROOT
 
@@ -10,6 +11,7 @@ def standards(audit):
     return [(check["status"], check["subject"]) for check in audit["checks"] if check["id"] == "standards"]
 
 
+@pytest.mark.slow
 def test_two_studies_share_a_module_and_standards_and_the_weaker_is_flagged(tmp_path, table, repository):
     (tmp_path / "lab.yaml").write_text("decision: {minimum_gain: 0.05}\n")
     by_path = f'"{ROOT / "workflow" / "Snakefile"}"'
@@ -26,6 +28,7 @@ def test_two_studies_share_a_module_and_standards_and_the_weaker_is_flagged(tmp_
     assert not weakens.entries("opening")
 
 
+@pytest.mark.slow
 def test_a_second_plan_shares_the_split_and_uses_a_labs_package(small, tmp_path):
     package = tmp_path / "site" / "ourlab"
     package.mkdir(parents=True)

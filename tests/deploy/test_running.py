@@ -23,6 +23,7 @@ def build(seed):
 """
 
 
+@pytest.mark.slow
 def test_reruns_change_nothing_from_a_kill_to_the_confirmation(small, tmp_path):
     """One long story, since every run costs seconds."""
     (small.path / "waits.py").write_text(WAITS_ONCE)

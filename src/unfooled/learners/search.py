@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,19 +18,16 @@ from unfooled.learners.solvers.masked import Masked, all_rows_of
 from unfooled.learners.solvers.methods import Coordinates, Decide, Method
 from unfooled.learners.solvers.ranking import InnerOutputs, check_suits, metric_of, winners
 from unfooled.learners.solvers.stacks import shared_basis, stacked
-from unfooled.learners.tuning import at_chosen_points, grid_points
+from unfooled.learners.tuning import GridPoint, at_chosen_points, grid_points
 from unfooled.stats.metrics import Metric
 from unfooled.stats.outputs import Fold, Ints, Outputs, joined
-
-if TYPE_CHECKING:
-    from unfooled.learners.routes import Route
 
 
 @dataclass(frozen=True)
 class _Search:
     """Chooses each label vector's grid point as `GridSearchCV` would, and predicts with it."""
 
-    routes: list["Route"]
+    routes: list[GridPoint]
     splitter: Any
     metric: Metric
     linear: list["_Linear"]
@@ -120,7 +117,7 @@ class _Linear(NamedTuple):
     decide: Decide
 
 
-def _linear(routes: list["Route"]) -> list[_Linear]:
+def _linear(routes: list[GridPoint]) -> list[_Linear]:
     points = []
     for route in routes:
         head, method = imputing.simple_head(route.head), method_of(route.tail)
@@ -130,7 +127,7 @@ def _linear(routes: list["Route"]) -> list[_Linear]:
     return points
 
 
-def solver(steps: list[Any], route_of: Callable[[Any], "Route"]) -> Solver | None:
+def solver(steps: list[Any], route_of: Callable[[Any], GridPoint]) -> Solver | None:
     search = steps[0]
     if type(search) is not GridSearchCV or search.refit is not True:
         return None

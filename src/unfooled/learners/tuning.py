@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,20 @@ from sklearn.model_selection import ParameterGrid
 
 from unfooled.learners.folds import FoldFeatures
 from unfooled.learners.refits import Request
-from unfooled.learners.solvers.contract import in_order
+from unfooled.learners.solvers.contract import Solver, in_order
 from unfooled.stats.outputs import Floats, Fold, Ints, Outputs
 
-if TYPE_CHECKING:
-    from unfooled.learners.routes import Route
+
+class GridPoint(Protocol):
+    """The estimator at one point of a grid, as `routes.Route` prepares it."""
+
+    head: list[Any]
+    tail: Any
+    solver: Solver | None
+    planned: str
+    taken: set[str]
+
+    def predict(self, features: FoldFeatures, labels: NDArray, request: Request) -> Outputs: ...
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ def first_best(scores: Floats) -> Ints:
 
 
 def at_chosen_points(
-    routes: Sequence["Route"], chosen: Ints, features: FoldFeatures, labels: NDArray, request: Request
+    routes: Sequence[GridPoint], chosen: Ints, features: FoldFeatures, labels: NDArray, request: Request
 ) -> Outputs:
     """Each label vector's outputs at its own grid point."""
     positions = {point: np.flatnonzero(chosen == point) for point in np.unique(chosen)}

@@ -18,7 +18,7 @@ COPIES = [Path(".unfooled", "ledger.copy.jsonl"), Path("results", "ledger.copy.j
 """The ledger as this folder last saw it. Either shows when entries go missing, and can restore them."""
 RESTORE = (
     f"Run `unfooled restore`, which puts back every entry that this folder has seen, or take {LEDGER} from"
-    " git."
+    " git. To start afresh, make a new study."
 )
 
 B = TypeVar("B", bound=Body)
