@@ -109,7 +109,8 @@ def test_an_honest_prepare_passes(tmp_path, body):
     table = signal_table()
     table.loc[::11, "y"] = 2
     audit = prepared(tmp_path, body, table, task="classification").run()
-    assert (findings(audit, "prepare_probe")[0]["status"], audit["verdict"]["scope"]) == ("pass", None)
+    assert findings(audit, "prepare_probe", "pass")
+    assert "p.py" not in audit["verdict"]["scope"]
     for saved in tmp_path.glob("saved.csv"):
         assert pd.read_csv(saved).y.equals(table.y)
 

@@ -71,6 +71,10 @@ class Description(ABC):
         """The report's heading, where the plan states no claim."""
 
     @abstractmethod
+    def scope(self) -> str:
+        """One sentence on what the verdict is true of."""
+
+    @abstractmethod
     def limitations(self, selected: Selected, selection: Selection | None) -> Iterator[str]:
         """What the audit cannot vouch for."""
 
@@ -116,6 +120,11 @@ def forgotten_versions(selected: Selected, selection: Selection | None) -> Itera
 
 def limitations(plan: Plan, selected: Selected, selection: Selection | None) -> list[str]:
     return list(descriptions(plan)[0].limitations(selected, selection))
+
+
+def scope(plan: Plan, checks: list[Check]) -> str:
+    """The claim's own scope, and whatever a finding narrows it by."""
+    return " ".join([descriptions(plan)[0].scope(), *(check.scope for check in checks if check.scope)])
 
 
 def contract(plan: Plan, selected: Selected) -> Contract | None:

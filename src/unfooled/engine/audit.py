@@ -5,7 +5,7 @@ from pathlib import Path
 
 from unfooled import __version__
 from unfooled.claims.contract import Workspace
-from unfooled.claims.description import contract, limitations
+from unfooled.claims.description import contract, limitations, scope
 from unfooled.claims.recording import record_rule, record_seal, record_trial
 from unfooled.files import file_digest
 from unfooled.ledger.store import LEDGER
@@ -59,6 +59,7 @@ def assembled(workspace: Workspace) -> Audit:
     importance = [each for job in exports for each in workspace.result(job).importance]
     audit = assemble(gates, workspace.standards, _provenance(workspace, gates), importance)
     described = {
+        "verdict": audit.verdict.model_copy(update={"scope": scope(workspace.plan, audit.checks)}),
         "contract": contract(workspace.plan, gates.selected),
         "limitations": limitations(workspace.plan, gates.selected, audit.selection),
     }

@@ -17,7 +17,7 @@ class Verdict(Record):
     reasons: list[str]
     next_step: str
     scope: str | None = None
-    """What the verdict takes on trust, if anything."""
+    """What the verdict is true of, and what it takes on trust. None in an audit from 0.1.0."""
 
 
 class DataSummary(Record):

@@ -62,7 +62,7 @@ def _authority(gates: Gates) -> Check:
 def assemble(
     gates: Gates, standard: Plan | None, provenance: Provenance, importance: list[Importance]
 ) -> Audit:
-    """The claim adds its contract and its limitations."""
+    """The claim adds its scope, its contract and its limitations."""
     plan, selected, ledger = gates.plan, gates.selected, gates.ledger
     verdict = verdict_of(gates)
     seals = selected.lineage.seals if selected.lineage else []
@@ -82,7 +82,7 @@ def assemble(
     nominated = {"outcome": "nominated", "reason": "It was chosen for confirmation."}
     return Audit(
         claim=plan.claim,
-        verdict=verdict.model_copy(update={"scope": " ".join(c.scope for c in checks if c.scope) or None}),
+        verdict=verdict,
         metric=selected.metric,
         contract=None,
         data=selected.summary,

@@ -72,11 +72,32 @@ class PredictionDescription(Description):
     def question(self) -> str:
         return f"Can {code(self.plan.table.target)} be predicted better than by the baseline?"
 
+    def scope(self) -> str:
+        data = self.plan.table
+        if data.group:
+            rows = f"new levels of `{data.group.column}` from the same source"
+            beyond = ", not later times" if data.time else ""
+        elif data.forward:
+            rows, beyond = "the period that follows the explored rows", ", not a future that differs from it"
+        else:
+            rows, beyond = (
+                "new rows from the same people and places as this table",
+                ", not new subjects or sites",
+            )
+        if self.plan.holdout.path or self.plan.holdout.column:
+            rows, beyond = "rows like those that the plan seals by name", ", not every new source"
+        elif data.site:
+            rows, beyond = f"{rows}, at these levels of `{data.site}`", ", not new sites"
+        measured = f" A gain is over {listing(data.confounds)} as measured." if data.confounds else ""
+        return f"The verdict is about {rows}{beyond}.{measured}"
+
     def terms(self) -> Terms:
         plan, baseline = self.plan, self.plan.compared[BASELINE]
         source = f"`{baseline.source}`"
         if baseline.features:
             source += f" on {listing(column.name or column.pattern for column in baseline.features)}"
+        if plan.baseline is None and baseline.features:
+            source += ", with a spline where the label follows one along a curve"
         count, folds = len(plan.replicates.seeds), plan.replicates.folds
         return Terms(
             baseline=f"the baseline ({source})",

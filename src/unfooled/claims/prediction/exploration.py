@@ -18,8 +18,10 @@ from unfooled.metrics import find_metric
 from unfooled.plan.decision import TIMED, Direction
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.evidence import Split
+from unfooled.stats.curves import bends, improves_fit, knots_of
 from unfooled.stats.holdout import exploration_blocks
 from unfooled.stats.metrics import Metric
+from unfooled.stats.outputs import Floats
 from unfooled.targets import kinds
 from unfooled.targets.contract import Target
 
@@ -73,14 +75,32 @@ class Exploration:
             return list(dict.fromkeys([*listed, *self.plan.table.confounds]))
         return listed
 
+    @cached_property
+    def confound_knots(self) -> dict[str, Floats]:
+        """The knots of each confound that the label follows along a curve, for the default baseline.
+
+        A curve that is not needed would only add noise to the baseline, and make it easier to beat.
+        """
+        if self.plan.baseline or not self.plan.table.confounds:
+            return {}
+        confounds = TableFeatures(self.frame[self.plan.table.confounds]).dates_as_days()
+        plain, lines, curved = confounds.array(), self.target.lines(self.design.y), {}
+        for name, column in confounds.frame().select_dtypes("number").items():
+            knots = knots_of(column.to_numpy())
+            if len(knots) > 2 and improves_fit(plain, bends(column.to_numpy(), knots), lines):
+                curved[str(name)] = knots
+        return curved
+
     def problem(self, name: str, frame: pd.DataFrame | None = None, design: Design | None = None) -> Problem:
         """A candidate's features for the exploration rows, or for other rows with their design."""
         frame, design = self.frame if frame is None else frame, design or self.design
-        X = frame[self.features(name)].reset_index(drop=True)
+        X = TableFeatures(frame[self.features(name)].reset_index(drop=True)).dates_as_days().frame()
+        for confound, knots in self.confound_knots.items() if name == BASELINE else []:
+            X = X.join(pd.DataFrame(bends(X[confound].to_numpy(), knots)).add_prefix(f"{confound}, bend "))
         planned = self.plan.compared[name]
         if name == BASELINE and self.pooled_sites and planned.model and ":" not in planned.model:
             X = X.assign(**{str(self.plan.table.site): pd.array(design.site.astype(str), dtype="str")})
-        return replace(self.bare_problem, features=TableFeatures(X).dates_as_days(), design=design)
+        return replace(self.bare_problem, features=TableFeatures(X), design=design)
 
     @cached_property
     def bare_problem(self) -> Problem:

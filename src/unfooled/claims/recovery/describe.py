@@ -22,6 +22,9 @@ class RecoveryDescription(Description):
     def question(self) -> str:
         return "Does the fit recover the parameters that were simulated?"
 
+    def scope(self) -> str:
+        return "The verdict is about data from the simulator, with true values in the declared ranges."
+
     def limitations(self, selected: Selected, selection: Selection | None) -> Iterator[str]:
         yield "Recovery shows that the fit undoes the simulator, not that either describes the real process."
 

@@ -34,6 +34,11 @@ class RunsDescription(Description):
     def question(self) -> str:
         return f"Does any candidate do better than {code(self.runs.baseline)}?"
 
+    def scope(self) -> str:
+        return (
+            "The verdict is about a typical run on these runs' own test data, not new data or a rare failure."
+        )
+
     def terms(self) -> Terms:
         runs = self.runs
         pairing = f"paired by `{runs.replicate}`" if runs.replicate else "unpaired"
