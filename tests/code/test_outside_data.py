@@ -155,3 +155,9 @@ def test_selection_moved_from_prepare_into_a_candidate_is_no_longer_blocked(tmp_
     )
     study.paste(finding["remedy"], "candidates:")
     assert study.run("confirm")["verdict"]["outcome"] == "accept"
+
+
+def test_an_old_scripts_own_main_function_is_not_held_against_it(study, tmp_path):
+    main = f"def main():\n    pd.read_csv('{tmp_path}/table.csv')\nif __name__ == '__main__':\n    main()"
+    audit = study({"m.py": MODEL.format(main)}, {"mine": {"model": "m.py:build"}}).run()
+    assert findings(audit, "outside_files", "pass")

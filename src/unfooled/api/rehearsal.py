@@ -42,9 +42,9 @@ class Rehearsal(Workspace):
         if not isinstance(plan, Mapping):
             raise UserError("`plan` must be a dict with a plan's keys, such as {'data': {'target': 'y'}}.")
         values = copy.deepcopy(dict(plan))
-        for section in values.values():
+        for section in (values.get("data"), values.get("runs")):
             # The frame stands for the files, and for whatever `prepare` would make of them.
-            if isinstance(section, dict) and {"target", "baseline"} & set(section):
+            if isinstance(section, dict):
                 section["path"] = TABLE
                 section.pop("prepare", None)
         loaded = load_values(values, "plan")

@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from unfooled.errors import AnalysisError, UserError, listing
-from unfooled.plan.code import is_code, prepare_inputs
+from unfooled.plan.code import is_code
+from unfooled.plan.named_files import prepare_inputs
 from unfooled.plan.table import Data
 from unfooled.plan.values import flow_list
 from unfooled.usercode import guarded, load

@@ -6,22 +6,16 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
 
 from unfooled.errors import UserError
 from unfooled.plan.candidates import CandidatePlan
-from unfooled.plan.table import Data
 
 _SCRIPT_SUFFIXES = {".py", ".r", ".jl", ".m", ".sh", ".js", ".pl", ".do", ".stan"}
 _CODE_SUFFIXES = {*_SCRIPT_SUFFIXES, ".pyc", ".pyx", ".so", ".c", ".cpp", ".h", ".jar", ".nbi", ".nbc"}
-_READER = re.compile(r"(read|load|open|scan|connect|File|dataset|fromtxt)\w*$")
-_WRITING = re.compile(r"""(, |mode=|\()'[wax][bt+]*'""")
 _WORD = re.compile(r"""(?:"([^"]+)"|'([^']+)'|([^\s=]+))""")
-_QUOTED = re.compile(r"""^[ \t]*(?:#|%|//).*|"([^"\n\0]{0,300})"|'([^'\n\0]{0,300})'|#.*""", re.MULTILINE)
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -136,53 +130,3 @@ def own_code(entry: CandidatePlan) -> dict[Path, str]:
     files, module = (command_scripts(entry.command), None) if entry.command else referenced(entry.source)
     listed = map(os.path.expanduser, [*files, *entry.code])
     return local_code([name for name in listed if os.path.exists(name)], module)
-
-
-def _python_paths(tree: ast.Module) -> Iterator[str]:
-    """The texts that reach a call to a reader, as they are or through a variable, outside the main guard."""
-    statements = [
-        each for each in tree.body if "__main__" not in ast.unparse(getattr(each, "test", ast.Pass()))
-    ]
-    nodes = [node for statement in statements for node in ast.walk(statement)]
-    assigned = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
-    calls = [node for node in nodes if isinstance(node, ast.Call) and _READER.search(ast.unparse(node.func))]
-    reached: list[ast.AST] = [call for call in calls if not _WRITING.search(ast.unparse(call))]
-    while reached:
-        node = reached.pop()
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value[:300]
-        elif isinstance(node, ast.Name) and node.id in assigned:
-            reached.append(assigned.pop(node.id))
-        reached += ast.iter_child_nodes(node)
-
-
-def _quoted(script: Path) -> Iterator[str]:
-    """The texts in a script that may be the paths of its inputs."""
-    content = script.read_bytes()[:1_000_000]
-    if script.suffix != ".py":
-        yield from map("".join, _QUOTED.findall(content.decode(errors="replace")))
-        return
-    with suppress(SyntaxError, ValueError):
-        yield from _python_paths(ast.parse(content))
-
-
-def named_files(scripts: Sequence[Path], texts: Sequence[str], folders: Iterable[Path]) -> set[Path]:
-    """The files that these scripts and texts name, from these folders or from a folder that they name."""
-    names = {
-        os.path.expanduser(text) for text in [*texts, *chain(*map(_quoted, scripts))] if "\0" not in text
-    }
-    folders = list(folders)
-    named = [folder / name for folder in folders for name in names if name.strip("./")]
-    named += [Path(name) for name in names if os.path.isabs(name)]
-    inside = [folder / name for folder in named if os.path.isdir(folder) for name in names]
-    return {path.resolve() for path in [*named, *inside] if os.path.isfile(path) and not is_code(path)}
-
-
-def prepare_inputs(data: Data) -> list[Path]:
-    """What `prepare` depends on besides its arguments: its code, the files named there, and `data.reads`."""
-    files, module = referenced(data.prepare)
-    scripts = list(local_code([name for name in files if os.path.exists(name)], module))
-    tables = [Path(name).expanduser().resolve() for name in data.path]
-    named = named_files(scripts, [], {Path(), *(path.parent for path in [*scripts, *tables])})
-    listed = files_in([Path(name).expanduser().absolute() for name in data.reads])
-    return [*scripts, *sorted({*named, *listed} - set(tables))]

@@ -8,8 +8,9 @@ from pydantic import Field, model_validator
 from unfooled import limits
 from unfooled.errors import suggestion
 from unfooled.plan.candidates import CandidatePlan, Control, RecoveryPlan, Replicates, Shuffles
-from unfooled.plan.code import is_code, prepare_inputs
+from unfooled.plan.code import is_code
 from unfooled.plan.decision import Decision
+from unfooled.plan.named_files import prepare_inputs
 from unfooled.plan.runs import Runs
 from unfooled.plan.table import Columns, Data, Holdout
 from unfooled.plan.values import Section, Text, Texts, shorthand

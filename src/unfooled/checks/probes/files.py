@@ -11,8 +11,9 @@ import pandas as pd
 from unfooled.data.reading import read_table
 from unfooled.errors import AnalysisError, UserError
 from unfooled.plan.candidates import CandidatePlan
-from unfooled.plan.code import command_words, is_code, named_files, own_code
+from unfooled.plan.code import command_words, is_code, own_code
 from unfooled.plan.model import Plan
+from unfooled.plan.named_files import named_files
 from unfooled.seal.lookalikes import holds_rows
 from unfooled.usercode.files import DATA_SUFFIXES, afresh, is_data, watching, without_data
 
@@ -64,7 +65,7 @@ def probe_files(
         named = named_files(scripts, command_words(planned.command), folders)
         fetched = {file for file in named if file.suffix.lower() in DATA_SUFFIXES}
     else:
-        named, fetched = named_files(scripts, [], []), set(watch.read)
+        named, fetched = named_files(scripts, [], [], unwatched=True), set(watch.read)
     allowed = {path.resolve() for path in declared}
     others = {file for file in fetched - allowed if is_data(file)}
     tabular = {

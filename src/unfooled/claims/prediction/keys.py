@@ -7,8 +7,9 @@ from pathlib import Path
 from unfooled.claims.contract import RESULTS, Claim
 from unfooled.claims.keys import history_key, library_key, slug
 from unfooled.files import digest
-from unfooled.plan.code import command_scripts, is_code, prepare_inputs
+from unfooled.plan.code import command_scripts, is_code
 from unfooled.plan.model import BASELINE
+from unfooled.plan.named_files import prepare_inputs
 
 _WHERE_IT_RUNS = {"env", "timeout_minutes", "code", "threads", "memory_mb", "runtime_minutes", "gpus"}
 
