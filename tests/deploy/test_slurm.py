@@ -17,8 +17,8 @@ import os, signal
 from sklearn.linear_model import RidgeClassifier
 
 def build(seed):
-    if "SLURM_JOB_ID" in os.environ and not os.path.exists("killed"):
-        open("killed", "w").close()
+    if "SLURM_JOB_ID" in os.environ and not os.path.exists("MARK"):
+        open("MARK", "w").close()
         os.kill(os.getpid(), signal.SIGKILL)
     return RidgeClassifier()
 """
@@ -55,7 +55,7 @@ def test_the_example_gives_the_same_numbers_as_on_one_machine(tmp_path):
 
 
 def test_a_killed_job_is_retried_with_more_memory_and_changes_nothing(small, tmp_path):
-    (small.path / "killed.py").write_text(KILLED_ONCE)
+    (small.path / "killed.py").write_text(KILLED_ONCE.replace("MARK", str(tmp_path / "killed")))
     small.write_plan(SMALL | {"candidates": {"mine": {"model": "killed.py:build"}}}, "second")
     local = small.copy(tmp_path / "local")
     local.snakemake("--config", "plan=second")
