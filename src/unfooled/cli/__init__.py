@@ -11,7 +11,7 @@ from unfooled.discovery import modules_with
 from unfooled.errors import AnalysisError, UserError, explained
 
 BAD_INPUT = 2
-_NEED_NO_STUDY = {"new", "power", "shuffle"}
+_NEED_NO_STUDY = {"new", "power", "shuffle", "trace"}
 
 
 class _Commands(click.Group):

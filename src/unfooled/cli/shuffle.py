@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -210,6 +211,11 @@ def command(
     from unfooled.api import shuffle_test
     from unfooled.usercode import load
 
+    if reference.endswith((".py", ".ipynb")):
+        raise UserError(
+            f"`{reference}` names no function. Give `FILE.py:FUNCTION`, or test the file as it is with "
+            f"`unfooled trace {shlex.quote(reference)}`."
+        )
     if (data is None) != (target is None):
         raise UserError("`--data` and `--target` go together.")
     with _hushed():

@@ -1,0 +1,1 @@
+"""Run an unchanged script or notebook, alter its table in memory, and name the line that leaks."""

@@ -1,0 +1,99 @@
+"""Do the predictions for the test rows depend on the labels of those rows?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unfooled.trace.before_split import kind_of, with_test_labels_reordered
+from unfooled.trace.evaluations import Evaluation, evaluations
+from unfooled.trace.findings import Finding
+from unfooled.trace.one_run import picks
+from unfooled.trace.probes import Probes, reordering
+from unfooled.trace.run import Run
+from unfooled.trace.table import Table, alike, following
+
+TRIES = 3
+
+
+def _first_that_moves(scored: list[Evaluation], other: Run, *, same_training: bool) -> Evaluation | None:
+    """Predictions are compared as sets, because a script may sort its results by the label."""
+    theirs = {each.event.key: each for each in evaluations(other)}
+    for each in scored:
+        twin = theirs.get(each.event.key)
+        if not (twin and twin.fit and twin.guess and each.fit and each.guess):
+            continue
+        if same_training and twin.fit.y.digest != each.fit.y.digest:
+            continue
+        assert each.prediction and twin.prediction
+        pairs = [(each.prediction.out, twin.prediction.out)]
+        if not alike(each.guess.vector, twin.truth.vector):
+            pairs.append((each.guess, twin.guess))
+        if any(len(a) == len(b) and not alike(np.sort(a.vector), np.sort(b.vector)) for a, b in pairs):
+            return each
+    return None
+
+
+def _with_labels_swapped(probes: Probes, evaluation: Evaluation, seed: int) -> Run | None:
+    """A run in which the test labels change places as they leave the split."""
+    truth = evaluation.truth
+    for table in probes.base.makers:
+        if len(table) == len(truth):
+            columns = np.flatnonzero(following(table.values, truth.vector) | probes.labels[table])
+            if any(following(truth.values[:, -1:], table.values[:, column])[0] for column in columns):
+                changes = {table.digest: (columns.tolist(), reordering(len(table), seed=seed))}
+                return probes.run("with the test labels swapped", changes)
+    return None
+
+
+def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evaluation]) -> Finding:
+    base = probes.base
+    assert moved.fit and moved.prediction and moved.guess
+    probes.require_repeatable(moved.prediction)
+    before = [pick for pick in picks(base, held_out) if pick.time < moved.event.time]
+    path = probes.first_moved(moved.X, other)
+    if path and not before and not probes.only_chooses_rows(path[-1]):
+        return Finding(kind_of(probes, path[-1], other), probes.place_of(path[-1]))
+    before = before or [pick for pick in base.of("pick") if pick.time < moved.event.time]
+    if before:
+        return Finding("tuned_on_test", before[-1].place)
+    twin = other.events.get(moved.prediction.key)
+    if twin and twin.out.digest == moved.prediction.out.digest and moved.guess in base.makers:
+        return Finding("tuned_on_test", base.makers[moved.guess].place)
+    searches = [
+        e for e in base.of("folds") if e.time < moved.fit.time and e.X and len(e.X) > len(moved.fit.X)
+    ]
+    return Finding("tuned_on_test", (searches[-1] if searches else moved.fit).place)
+
+
+def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Finding | None:
+    scored = [each for each in held_out if each.part is test.part]
+    # A choice among few settings can survive one swap by chance.
+    tries = TRIES if len({each.guess for each in scored}) > 1 or probes.base.of("folds") else 1
+    for seed in range(tries):
+        run = with_test_labels_reordered(probes, test, seed)
+        moved = run and _first_that_moves(scored, run, same_training=True)
+        if run is None:
+            run = _with_labels_swapped(probes, test, seed)
+            moved = run and _first_that_moves(scored, run, same_training=False)
+        if run and moved:
+            return _finding(probes, moved, run, held_out)
+    return None
+
+
+def _apart(a: Table, b: Table) -> bool:
+    return (a.rows & b.rows).total() < len(a) / 2
+
+
+def by_test_labels(probes: Probes, held_out: list[Evaluation]) -> Iterator[Finding]:
+    """Tuning on validation rows is honest if other rows, which no choice has touched, are scored too."""
+    scored = [each for each in held_out if each.fit and each.part]
+    if not scored:
+        return
+    last = scored[-1]
+    assert last.fit is not None
+    finding = _tuned(probes, last, scored)
+    others = {each.part: each for each in scored if _apart(each.X, last.X) and _apart(each.X, last.fit.X)}
+    spare = [each for each in others.values() if each.X.width == last.X.width and each.fit]
+    spare = [each for each in spare if each.fit and _apart(last.X, each.fit.X)]
+    if finding and all(_tuned(probes, each, scored) for each in spare[-2:]):
+        yield finding

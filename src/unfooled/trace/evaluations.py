@@ -1,0 +1,119 @@
+"""Which predictions were scored, against what, and where their rows were split off."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from unfooled.trace.run import Event, Run
+from unfooled.trace.table import Table, alike, positions
+
+
+@dataclass(eq=False)
+class Evaluation:
+    """A scored prediction, or a cross-validation by a library, which has no `fit`."""
+
+    event: Event
+    X: Table
+    truth: Table
+    whole: Table | None
+    """The table that reached the split."""
+    part: Table | None = None
+    """The scored rows as they left the split."""
+    fit: Event | None = None
+    prediction: Event | None = None
+    guess: Table | None = None
+    """What was scored, which may be the prediction after a threshold."""
+
+    @property
+    def seen(self) -> bool:
+        """Whether the model was fitted on the scored rows."""
+        if self.fit is None:
+            return False
+        train = self.fit.X
+        if len(train) == len(self.X) or self.whole is None:
+            return train.rows == self.X.rows or train.within(self.X) or self.X.within(train)
+        distinctive = len(train.rows) > 0.5 * len(train) and len(self.X.rows) > 0.9 * len(self.X)
+        is_training_part = len(self.X) > len(self.whole) / 2
+        return self.X.within(train) and (distinctive or is_training_part or len(train) == len(self.whole))
+
+    def test_rows(self) -> dict[int, int]:
+        """For each scored row, its position in `whole`."""
+        if self.part is None or self.whole is None:
+            return {row: row for row in self.event.details.get("test", [])}
+        return positions(self.part, self.whole)
+
+
+def _evaluation(run: Run, event: Event, prediction: Event, truth: Table, guess: Table) -> Evaluation | None:
+    fit = run.events.get(prediction.details["fit"])
+    if fit is None or fit.X is None or fit.y is None:
+        return None
+    line = run.line_of(prediction.X)
+    cut = next((i for i, table in enumerate(line) if len(table) > len(prediction.X)), None)
+    whole, part = (None, None) if cut is None else (line[cut], line[cut - 1])
+    return Evaluation(event, prediction.X, truth, whole, part, fit, prediction, guess)
+
+
+def _by_metric(run: Run, score: Event) -> Evaluation | None:
+    """The arguments may come in either order, and the prediction may have been rounded or renamed."""
+    truth, guess = score.reads
+    recent = [p for p in reversed(run.of("predict")) if p.time < score.time and len(p.out) == len(truth)]
+    for prediction in recent:
+        if alike(prediction.out.vector, guess.vector):
+            return _evaluation(run, score, prediction, truth, guess)
+        if alike(prediction.out.vector, truth.vector):
+            return _evaluation(run, score, prediction, guess, truth)
+    if recent and _made_at(run, truth) > recent[0].time > _made_at(run, guess):
+        truth, guess = guess, truth
+    return _evaluation(run, score, recent[0], truth, guess) if recent else None
+
+
+def _made_at(run: Run, table: Table) -> float:
+    return run.makers[table].time if table in run.makers else np.inf
+
+
+def _by_hand(run: Run, prediction: Event) -> Evaluation | None:
+    """A statement that reads both a prediction and labels of the same length is taken to score it."""
+    fit = run.events.get(prediction.details["fit"])
+    if fit is None or fit.y is None:
+        return None
+    guesses = {prediction.out}
+    outs = {other.out for other in run.of("predict")}
+    classes = np.unique(fit.y.vector)
+    for step in run.of("step"):
+        if step.time > prediction.time and (read := guesses.intersection(step.reads)):
+            for table in step.reads:
+                labels = len(classes) > 10 or np.isin(table.vector, classes).all()
+                if (
+                    table.flat
+                    and len(table) == len(prediction.out)
+                    and labels
+                    and table not in guesses | outs
+                ):
+                    return _evaluation(run, step, prediction, table, read.pop())
+            guesses.update(table for table in step.writes if len(table) == len(prediction.out))
+    return None
+
+
+def evaluations(run: Run) -> list[Evaluation]:
+    found = [each for score in run.of("score") if (each := _by_metric(run, score))]
+    scored = {each.prediction for each in found}
+    found += [each for p in run.of("predict") if p not in scored and (each := _by_hand(run, p))]
+    found += [Evaluation(e, e.X, e.y, e.X) for e in run.of("folds") if e.X is not None and e.y is not None]
+    return sorted(found, key=lambda each: each.event.time)
+
+
+def outermost(run: Run, held_out: list[Evaluation]) -> list[Evaluation]:
+    """One evaluation for each table that was split, less those inside the training rows of another."""
+    first: dict[Table, Evaluation] = {}
+    for each in held_out:
+        if each.whole is not None and (each.whole not in first or first[each.whole].fit is None):
+            first[each.whole] = each
+    splits = {run.makers[each.part] for each in held_out if each.part is not None}
+    tested = {each.part for each in held_out}
+
+    def inner(whole: Table) -> bool:
+        line = run.ancestors(whole)
+        trained = any(each.fit and each.fit.X in line and each.whole in line[:-1] for each in held_out)
+        return trained or any(run.makers[table] in splits and table not in tested for table in line)
+
+    return [each for whole, each in first.items() if not inner(whole)]

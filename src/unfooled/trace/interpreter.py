@@ -1,0 +1,141 @@
+"""The analysis's own Python, kept alive between runs."""
+
+import os
+import pickle
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from unfooled.errors import UserError
+from unfooled.trace.run import Run
+from unfooled.trace.source import Source
+
+START = """
+import importlib.util, sys
+sys.path.remove("")
+spec = importlib.util.spec_from_file_location("_unfooled_runner", sys.argv[1])
+sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+importlib.import_module("_unfooled_runner.serve").serve()
+"""
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "PYTHONHASHSEED": "0",
+    "PYTHONSAFEPATH": "",
+}
+PROGRESS_SECONDS = 10
+
+Changes = dict[str, tuple[list[int], list[int]]]
+"""For a table's digest: which columns to alter, and the row that each row takes its values from."""
+
+
+class OutOfTimeError(Exception):
+    """The time limit has passed."""
+
+
+@dataclass
+class Interpreter:
+    """A process that forks a run for each job."""
+
+    python: str
+    process: Any
+    complaints: IO[bytes]
+
+    def run(self, job: dict[str, Any], waiting: Callable[[], None]) -> None:
+        with suppress(BrokenPipeError):
+            self.process.stdin.write(pickle.dumps(job, protocol=4))
+            self.process.stdin.flush()
+        while not select.select([self.process.stdout], [], [], PROGRESS_SECONDS)[0]:
+            waiting()
+        if not self.process.stdout.read(1):
+            self.complaints.seek(0)
+            said = self.complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise UserError(
+                f"{self.python} could not run the analysis: {said}\n"
+                "Give as `--python` the interpreter that the analysis runs in, of version 3.8 or later."
+            )
+
+
+@contextmanager
+def started(python: str) -> Iterator[Interpreter]:
+    command = [python, "-B", "-c", START, str(Path(__file__).with_name("runner") / "__init__.py")]
+    with (
+        tempfile.TemporaryFile() as complaints,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=complaints,
+            env=os.environ | ENVIRONMENT,
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            yield Interpreter(python, process, complaints)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@dataclass
+class Runs:
+    """Runs one analysis again and again, within one time limit."""
+
+    interpreter: Interpreter
+    source: Source
+    data: Path | None = None
+    full: bool = False
+    seconds: float = 600
+    progress: Callable[[str], None] = lambda _: None
+    count: int = 0
+    began: float = field(default_factory=time.monotonic)
+
+    def __call__(self, purpose: str, changes: Changes | None = None, **options: Any) -> Run:
+        def waiting() -> None:
+            spent = time.monotonic() - self.began
+            if spent > self.seconds + PROGRESS_SECONDS:
+                raise OutOfTimeError
+            if spent > PROGRESS_SECONDS:
+                self.progress(f"Run {self.count}, {purpose}: {spent:.0f} of at most {self.seconds:.0f} s")
+
+        self.count += 1
+        waiting()
+        changes = changes or {}
+        folder = self.source.path.parent
+        with tempfile.TemporaryDirectory(prefix="unfooled-") as name:
+            scratch = Path(name).resolve()
+            copy = scratch / "above" / (folder.name or "root")
+            self.source.copy_folder(copy)
+            log = scratch / "log"
+            log.touch()
+            job = {
+                "file": self.source.path.name,
+                "cells": list(self.source.cells.items()),
+                "modules": [(0, path.read_bytes()) for path in sorted(copy.glob("*.py"))[:20]],
+                "folder": str(folder),
+                "started_in": os.getcwd(),
+                "scratch": str(scratch),
+                "copy": str(copy),
+                "log": str(log),
+                "data": self.data and str(self.data.resolve()),
+                "full": self.full,
+                "seconds": max(1, int(self.began + self.seconds - time.monotonic()) + 1),
+                "changes": changes,
+                "lengths": {len(order) for _, order in changes.values()},
+                "strata": {},
+                "until": None,
+                "defer": None,
+            }
+            self.interpreter.run(job | options, waiting)
+            run = Run.read(log)
+        if not run.of("end") and time.monotonic() - self.began > self.seconds:
+            raise OutOfTimeError
+        return run

@@ -1,0 +1,148 @@
+"""The findings that one run shows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unfooled.trace.evaluations import Evaluation
+from unfooled.trace.findings import Finding
+from unfooled.trace.run import Event, Run
+from unfooled.trace.table import Table, following, positions, row_keys
+
+NOTABLE_SHARE = 0.05
+
+
+def split_of(run: Run, evaluation: Evaluation) -> Event:
+    return evaluation.event if evaluation.part is None else run.makers[evaluation.part]
+
+
+def fitted_on_scored_rows(
+    run: Run, scored: list[Evaluation], held_out: list[Evaluation]
+) -> Iterator[Finding]:
+    """A score on training rows is no fault beside an honest one. One on a test set that was fitted on is."""
+    honest_fits = {each.fit for each in held_out}
+    test_sets = {each.part for each in held_out}
+    found = False
+    for each in scored:
+        if each.fit is None or each.fit in honest_fits or each.whole is None:
+            continue
+        by_library = split_of(run, each).details["library"] and len(each.fit.X) > len(each.X)
+        if len(each.X) < len(each.whole) / 2 and (by_library or each.part in test_sets or not held_out):
+            found = True
+            yield Finding("fit_on_test", each.fit.place)
+    if scored and not held_out and not found and not run.of("error"):
+        yield Finding("scored_on_training", scored[0].event.place)
+
+
+def oversampling(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
+    """A table on the way to the split has more rows than those that it was made from, or than were read."""
+    rows_read = sum(len(table) for read in run.of("read") for table in read.writes)
+    assert evaluation.whole is not None
+    for table in run.ancestors(evaluation.whole):
+        sources = run.sources(table)
+        if any(source.width == table.width for source in sources):
+            available = min(rows_read, sum(map(len, sources)))
+            if len(table) > (1 + NOTABLE_SHARE) * available:
+                evidence = f"{available:,} rows become {len(table):,}."
+                yield Finding("oversampling", run.makers[table].place, evidence)
+                return
+
+
+def transformers_on_all_rows(run: Run, evaluation: Evaluation) -> Iterator[Event]:
+    """The fits, on both sides of the split, of transformers that the test rows then pass through."""
+    assert evaluation.whole is not None
+    for table in run.line_of(evaluation.X):
+        if table in run.makers and len(table) < len(evaluation.whole):
+            for key in run.makers[table].details.get("used", []):
+                fit = run.events[key]
+                if fit.X and not fit.X.flat and run.same_rows(fit.X, evaluation.whole):
+                    yield fit
+
+
+def target_columns(evaluation: Evaluation) -> np.ndarray:
+    """The features that are the scored labels in another form, or that the labels are a cut of."""
+    values, truth = evaluation.X.values, evaluation.truth.vector
+    found = following(values, truth)
+    for column in np.flatnonzero(~found):
+        ordered = truth[np.lexsort((truth, values[:, column]))]
+        if np.count_nonzero(np.diff(ordered)) < len(np.unique(truth)):
+            found[column] = following(truth[:, None], values[:, column])[0]
+    return found
+
+
+def where_features_are_named(run: Run, evaluation: Evaluation) -> Event:
+    """The statement that set the features apart from the table, or else last changed their number."""
+    line = [table for table in run.line_of(evaluation.X) if table in run.makers]
+    for table in line:
+        if any(source.width != table.width for source in run.sources(table)[:1]):
+            return run.makers[table]
+    return evaluation.fit or evaluation.event
+
+
+def copies(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
+    """Rows with few possible values repeat by chance, so only varied ones count."""
+    whole = evaluation.whole
+    assert whole is not None
+    rng = np.random.default_rng(0)
+    if len(set(row_keys(rng.permuted(whole.values, axis=0)))) < 0.99 * len(whole):
+        return
+    if evaluation.part is None:
+        keys = row_keys(whole.values)
+        test = [keys[row] for row in evaluation.test_rows()]
+        shared = sum(whole.rows[key] > test.count(key) for key in test if whole.rows[key] > 1)
+    else:
+        assert evaluation.fit is not None
+        test = row_keys(evaluation.X.values)
+        shared = sum(key in evaluation.fit.X.rows for key in test)
+    if shared > NOTABLE_SHARE * len(test):
+        evidence = f"{shared:,} of {len(test):,} test rows have one."
+        yield Finding("copies_on_both_sides", split_of(run, evaluation).place, evidence)
+
+
+def subjects_of(run: Run, table: Table, read: Table, column: int) -> np.ndarray | None:
+    """The subject of each row of a table, or NaN. None if the rows cannot be followed back."""
+    if table is read:
+        return read.values[:, column]
+    if read.names and read.names[column] and read.names[column] in table.names:
+        return table.values[:, table.names.index(read.names[column])]
+    sources = run.sources(table)
+    above = subjects_of(run, sources[0], read, column) if sources else None
+    if above is None:
+        return None
+    found = positions(table, sources[0])
+    if len(table) == len(above) and len(found) < len(table):
+        return above
+    return np.array([above[found[row]] if row in found else np.nan for row in range(len(table))])
+
+
+def subjects_on_both_sides(run: Run, evaluation: Evaluation, read: Table, column: int) -> int | None:
+    """How many subjects have both test and training rows, if that can be told."""
+    subjects = subjects_of(run, evaluation.X, read, column)
+    if subjects is None or np.isnan(subjects).all():
+        return None
+    if evaluation.fit is None:
+        rows = list(evaluation.test_rows())
+        return len(np.intersect1d(subjects[rows], np.delete(subjects, rows))) if rows else None
+    trained = subjects_of(run, evaluation.fit.X, read, column)
+    return None if trained is None else len(np.intersect1d(subjects, trained))
+
+
+def picks(run: Run, held_out: list[Evaluation]) -> list[Event]:
+    """The choices among scores on the last rows to be scored, or on splits of the same table."""
+    scored = [each for each in held_out if each.fit]
+    if not scored:
+        return []
+    last = scored[-1]
+    split = split_of(run, last).place
+    values = {
+        each.event.details.get("value")
+        for each in scored
+        if each.part is last.part
+        or (each.part and len(each.X) == len(last.X) and _again(run, each, last, split))
+    }
+    return [pick for pick in run.of("pick") if values.issuperset(pick.details["among"])]
+
+
+def _again(run: Run, each: Evaluation, last: Evaluation, split: tuple) -> bool:
+    """Whether both are turns of one splitting statement."""
+    return split_of(run, each).place == split and split_of(run, each) is not split_of(run, last)

@@ -1,0 +1,108 @@
+"""Probes alter a table in one run, and look for the first statement whose result moves."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from unfooled.trace.evaluations import Evaluation, evaluations
+from unfooled.trace.findings import Finding
+from unfooled.trace.interpreter import Changes, Runs
+from unfooled.trace.labels import label_columns
+from unfooled.trace.run import Event, Run
+from unfooled.trace.source import Place
+from unfooled.trace.table import Table, alike, row_keys
+
+
+class CannotTellError(Exception):
+    """A probe could not be made, or cannot be trusted. The message says why."""
+
+
+def reordering(length: int, rows: Any = None, seed: int = 0) -> list[int]:
+    """An order in which these rows, by default all, change places and the others stay."""
+    order = np.arange(length)
+    rows = order if rows is None else np.array(rows, int)
+    order[rows] = np.random.default_rng(seed).permutation(rows)
+    return order.tolist()
+
+
+class Probes:
+    """The first run of an analysis, and the means to compare others with it."""
+
+    def __init__(self, runs: Runs, base: Run, read: Event, target: int) -> None:
+        self.runs = runs
+        self.base = base
+        self.read = read
+        self.target = target
+        self.labels = label_columns(base, read, target)
+        self.strata = {event.key: event.details["codes"] for event in base.of("strata")}
+
+    def run(self, purpose: str, changes: Changes, until: Event | None = None) -> Run:
+        """Stratified splits keep the rows that they had in the first run."""
+        return self.runs(purpose, changes, strata=self.strata, until=until and until.key)
+
+    @cached_property
+    def control(self) -> Run:
+        return self.run("the same again", {})
+
+    def require_repeatable(self, event: Event) -> None:
+        again = self.control.events.get(event.key)
+        ours = [*event.writes, *event.reads, event.out]
+        theirs = [*again.writes, *again.reads, again.out] if again else []
+        if [t and t.digest for t in ours] != [t and t.digest for t in theirs]:
+            raise CannotTellError(f"Two runs with the same seeds differ at {event.place}. Fix its seed.")
+
+    def relabelled(self, table: Table, rows: Any = None, seed: int = 0) -> Changes:
+        columns = np.flatnonzero(self.labels[table]).tolist() if table.width > 1 else [0]
+        return {table.digest: (columns, reordering(len(table), rows, seed))}
+
+    def features(self, table: Table, like: Table | None = None) -> np.ndarray:
+        """The columns of a table, or of a twin of `like`, that are not the target."""
+        like = like or table
+        if like not in self.labels or like.width != table.width:
+            return table.values
+        return table.values[:, ~self.labels[like]]
+
+    def moved(self, table: Table, other: Run, rows: Any = slice(None)) -> bool:
+        twin = self.base.twin(table, other)
+        if twin is None or self.base.makers[table].what == "read":
+            return False
+        if twin.values.shape != table.values.shape:
+            return True
+        return not alike(self.features(table)[rows], self.features(twin, table)[rows])
+
+    def first_moved(self, table: Table, other: Run) -> list[Table]:
+        """The way back from a table that moved to the first that did."""
+        path: list[Table] = []
+        candidates = [table]
+        while found := next((each for each in candidates if self.moved(each, other)), None):
+            path.append(found)
+            candidates = self.base.sources(found)
+        return path
+
+    def only_chooses_rows(self, table: Table) -> bool:
+        """Undersampling, sorting by label and dropping copies move a table, and leak nothing."""
+        sources = self.base.sources(table)
+        if not any(len(source) == len(table) for source in sources):
+            return True
+        own = set(row_keys(self.features(table)))
+        same_width = [s for s in sources if self.features(s).shape[1] == self.features(table).shape[1]]
+        return own <= {key for source in same_width for key in row_keys(self.features(source))}
+
+    def place_of(self, table: Table) -> Place:
+        """Where a table was made, or where the transformer that made it was fitted."""
+        maker = self.base.makers[table]
+        used = maker.details.get("used")
+        return self.base.events[used[-1]].place if used else maker.place
+
+    def mended(self, finding: Finding, held_out: list[Evaluation]) -> Iterator[tuple[Evaluation, float]]:
+        """The scores of a run in which a sampler is moved behind the split."""
+        after = {
+            e.event.key: e for e in evaluations(self.runs("with the sampler moved", defer=(*finding.place,)))
+        }
+        for each in held_out:
+            twin = after.get(each.event.key)
+            resplit = twin and twin.fit and len(twin.X) < len(each.X) and not twin.seen
+            if twin and resplit and twin.event.details.get("value") is not None:
+                yield each, twin.event.details["value"]

@@ -1,0 +1,113 @@
+"""Rewrite a syntax tree in memory, so that its statements and calls report to the recorder."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+RECORDER = "_unfooled_"
+
+
+def _dotted(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Attribute):
+        owner = _dotted(node.value)
+        return owner and f"{owner}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def bound(node: ast.AST) -> list[str]:
+    """The variables that an assignment binds."""
+    targets = getattr(node, "targets", [getattr(node, "target", ast.Pass())])
+    names = [name for target in targets for name in ast.walk(target) if isinstance(name, ast.Name)]
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
+def _hook(name: str, *arguments: Any) -> ast.Call:
+    function = ast.Attribute(ast.Name(RECORDER, ast.Load()), name, ast.Load())
+    return ast.Call(function, [a if isinstance(a, ast.expr) else ast.Constant(a) for a in arguments], [])
+
+
+def _operand(node: ast.expr) -> ast.expr:
+    return _hook("operand", node) if isinstance(node, (ast.Subscript, ast.Attribute)) else node
+
+
+class Rewriter(ast.NodeTransformer):
+    """`y = f(x)` becomes `with step(...): y = call(f)(x); y = bind(y)`."""
+
+    def __init__(self, file: str, cell: int) -> None:
+        self.file = file
+        self.cell = cell
+
+    def _step(self, node: Any, body: list[Any]) -> ast.AST:
+        names = tuple(dict.fromkeys(filter(None, map(_dotted, ast.walk(node)))))
+        loaded = {_dotted(n) for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Load)}
+        if isinstance(node, ast.AugAssign):
+            loaded.add(_dotted(node.target))
+        reads = tuple(name for name in names if name in loaded)
+        self.generic_visit(node)
+        if isinstance(node, ast.Return):
+            node.value = _hook("returning", node.value)
+        step = _hook("step", (self.file, self.cell, node.lineno), reads, names)
+        return ast.copy_location(ast.With([ast.withitem(step, None)], [node, *body]), node)
+
+    def _assignment(self, node: Any) -> ast.AST:
+        if node.value is None:
+            return node
+        rebind = [
+            ast.Assign([ast.Name(name, ast.Store())], _hook("bind", ast.Name(name, ast.Load())))
+            for name in bound(node)
+        ]
+        return self._step(node, rebind)
+
+    visit_Assign = visit_AugAssign = visit_AnnAssign = _assignment
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        return node if isinstance(node.value, ast.Constant) else self._step(node, [])
+
+    def visit_Return(self, node: ast.Return) -> ast.AST:
+        return self._step(node, []) if node.value else node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        """Only methods are rewritten: an enumeration lets no name be bound twice."""
+        node.body = [self.visit(part) if isinstance(part, ast.FunctionDef) else part for part in node.body]
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        node.func = _hook("call", node.func, (self.file, self.cell, node.lineno))
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        node.left = _operand(node.left)
+        node.comparators[0] = _operand(node.comparators[0])
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Sub):
+            node.left = _operand(node.left)
+            node.right = _operand(node.right)
+        return node
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        self.generic_visit(node)
+        test = node.test
+        if isinstance(test, ast.Compare) and isinstance(test.ops[0], (ast.Gt, ast.GtE, ast.Lt, ast.LtE)):
+            place = (self.file, self.cell, node.lineno)
+            test.left = _hook("compared", test.left, place, True)
+            test.comparators[0] = _hook("compared", test.comparators[0], place, False)
+        return node
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        refits = any(isinstance(part, ast.Attribute) and part.attr == "fit" for part in ast.walk(node))
+        self.generic_visit(node)
+        if refits:
+            node.iter = _hook("sweep", node.iter)
+        return node
+
+
+def rewritten(tree: ast.Module, file: str, cell: int = 0) -> Any:
+    """The compiled code of a tree, which this uses up."""
+    tree = ast.fix_missing_locations(Rewriter(file, cell).visit(tree))
+    return compile(tree, file, "exec", dont_inherit=True)
