@@ -24,6 +24,8 @@ def _first_that_moves(scored: list[Evaluation], other: Run, *, same_training: bo
             continue
         if same_training and twin.fit.y.digest != each.fit.y.digest:
             continue
+        if twin.fit.details["rounds"] != each.fit.details["rounds"]:
+            return each
         assert each.prediction and twin.prediction
         pairs = [(each.prediction.out, twin.prediction.out)]
         if not alike(each.guess.vector, twin.truth.vector):
@@ -57,8 +59,9 @@ def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evalu
     if before:
         return Finding("tuned_on_test", before[-1].place)
     twin = other.events.get(moved.prediction.key)
-    if twin and twin.out.digest == moved.prediction.out.digest and moved.guess in base.makers:
-        return Finding("tuned_on_test", base.makers[moved.guess].place)
+    thresholded = not alike(moved.guess.vector, moved.prediction.out.vector)
+    if thresholded and twin and twin.out.digest == moved.prediction.out.digest:
+        return Finding("tuned_on_test", base.makers.get(moved.guess, moved.event).place)
     searches = [
         e for e in base.of("folds") if e.time < moved.fit.time and e.X and len(e.X) > len(moved.fit.X)
     ]
@@ -68,8 +71,9 @@ def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evalu
 def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Finding | None:
     scored = [each for each in held_out if each.part is test.part]
     # A choice among few settings can survive one swap by chance.
-    tries = TRIES if len({each.guess for each in scored}) > 1 or probes.base.of("folds") else 1
-    for seed in range(tries):
+    watching = any(fit.details["rounds"] is not None for fit in probes.base.of("fit"))
+    choosing = len({each.guess for each in scored}) > 1 or probes.base.of("folds")
+    for seed in range(TRIES if watching or choosing else 1):
         run = with_test_labels_reordered(probes, test, seed)
         moved = run and _first_that_moves(scored, run, same_training=True)
         if run is None:

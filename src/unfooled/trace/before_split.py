@@ -10,9 +10,10 @@ from unfooled.trace.findings import Finding
 from unfooled.trace.one_run import split_of
 from unfooled.trace.probes import CannotTellError, Probes
 from unfooled.trace.run import Run
-from unfooled.trace.table import MISSING, Table, following, row_keys
+from unfooled.trace.table import MISSING, Table, column_keys, following
 
-MOST_STAGES = 3
+SHUFFLES = 3
+STRETCHES = 4
 
 
 def kind_of(probes: Probes, table: Table, other: Run) -> str:
@@ -47,8 +48,19 @@ def _reaches_model(
     return True
 
 
+def _same_test_rows(probes: Probes, evaluation: Evaluation, other: Run) -> bool:
+    """A split that is stratified by hand takes other rows when the labels move, and then no column stays."""
+    assert evaluation.part is not None
+    twin = probes.base.twin(evaluation.part, other)
+    features = probes.features(evaluation.part)
+    varied = features[:, [len(np.unique(column)) > 2 for column in features.T]]
+    return twin is not None and bool(
+        column_keys(varied if varied.size else features) & column_keys(twin.values)
+    )
+
+
 def with_test_labels_reordered(probes: Probes, evaluation: Evaluation, seed: int) -> Run | None:
-    """A run in which the test rows trade labels in the whole table, if the training labels then stay."""
+    """A run in which the test rows trade labels in the whole table, if the split then stays."""
     rows = evaluation.test_rows()
     if evaluation.whole is None or evaluation.fit is None or len(rows) < len(evaluation.X) / 2:
         return None
@@ -59,7 +71,8 @@ def with_test_labels_reordered(probes: Probes, evaluation: Evaluation, seed: int
                 continue
             run = probes.run("with other test labels", probes.relabelled(table, list(rows.values()), seed))
             fit = run.events.get(evaluation.fit.key)
-            return run if fit and fit.y and fit.y.digest == evaluation.fit.y.digest else None
+            same_labels = fit and fit.y and fit.y.digest == evaluation.fit.y.digest
+            return run if same_labels and _same_test_rows(probes, evaluation, run) else None
     return None
 
 
@@ -80,22 +93,56 @@ def _holds_both_sides(probes: Probes, table: Table, evaluation: Evaluation) -> b
     return table in probes.base.ancestors(evaluation.fit.X) or len(table) > len(evaluation.fit.X)
 
 
+def _fitted_on_fewer_rows(base: Run, table: Table) -> bool:
+    fits = [base.events[key] for key in base.makers[table].details.get("used", [])]
+    return bool(fits) and all(fit.X and len(fit.X) < len(table) for fit in fits)
+
+
+def _uses_only_the_past(probes: Probes, table: Table, evaluation: Evaluation) -> bool:
+    """Earlier labels are fair features when the test rows are a block that follows the training rows."""
+    test = sorted(evaluation.test_rows().values())
+    if not test or test[0] == 0 or test[-1] - test[0] >= len(evaluation.X):
+        return False
+    labelled = [each for each in _in_same_order(probes.base, table) if probes.labels[each].any()]
+    if not labelled:
+        return False
+    start = labelled[-1]
+    changes = probes.relabelled(start, range(len(start) // 2, len(start)))
+    label = start.values[:, probes.labels[start].argmax()]
+    first_changed = (label[changes[start.digest][1]] != label).argmax()
+    run = probes.run("with later labels shuffled", changes, probes.base.makers[table])
+    return probes.moved(table, run) and not probes.moved(table, run, slice(first_changed + 1))
+
+
+def _in_same_order(base: Run, table: Table) -> list[Table]:
+    """The table and its sources, as far back as they hold the same rows in the same order."""
+    line: list[Table] = []
+    for each in base.line_of(table):
+        if each not in base.makers or len(each) != len(table) or (line and line[-1].reorders(each)):
+            break
+        line.append(each)
+    return line
+
+
 def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator[Finding]:
     base, whole = probes.base, evaluation.whole
     assert whole is not None
     if base.twin(whole, shuffled) is None:
         raise CannotTellError(f"With shuffled labels, the run does not reach {evaluation.event.place}.")
     path = probes.first_moved(whole, shuffled)
-    for _ in range(MOST_STAGES):
-        if not path or not probes.only_chooses_rows(path[-1]):
+    labelled = [probes.read.writes[0]]
+    # A choice among few features can survive one shuffle by chance.
+    for seed in range(1, SHUFFLES):
+        if whole not in base.makers or (path and not probes.only_chooses_rows(path[-1])):
             break
-        # Every later table has other rows. Shuffle again, once the rows are settled.
-        settled = base.makers[next(table for table in path if probes.only_chooses_rows(table))]
+        if path:
+            # Every later table has other rows. Shuffle again, once the rows are settled.
+            settled = base.makers[next(table for table in path if probes.only_chooses_rows(table))]
+            labelled = [table for table in settled.writes if table.flat or probes.labels[table].any()]
         changes = {}
-        for table in settled.writes:
-            if table.flat or probes.labels[table].any():
-                changes |= probes.relabelled(table)
-        shuffled = probes.run("with shuffled labels", changes, evaluation.event)
+        for table in labelled:
+            changes |= probes.relabelled(table, seed=seed)
+        shuffled = probes.run("with shuffled labels", changes, base.makers[whole])
         path = probes.first_moved(whole, shuffled)
     if not path or probes.only_chooses_rows(path[-1]) or not _holds_both_sides(probes, path[-1], evaluation):
         return
@@ -104,12 +151,16 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
     kind = kind_of(probes, table, shuffled)
     if kind != "feature_selection" and not _reaches_model(probes, table, shuffled, evaluation):
         return
+    if _fitted_on_fewer_rows(base, table):
+        return
+    if kind == "target_encoding" and _uses_only_the_past(probes, table, evaluation):
+        return
     if _sides_were_known(probes, table, evaluation):
         for seed in range(3):
             run = with_test_labels_reordered(probes, evaluation, seed)
             if run is None:
                 raise CannotTellError(
-                    f"{probes.place_of(table)} uses labels, and the split is drawn in a way that hides whose. "
+                    f"{probes.place_of(table)} uses labels, and the split hides whose. "
                     "Split with `train_test_split` before that line."
                 )
             if probes.moved(table, run):
@@ -123,30 +174,51 @@ def by_other_rows(probes: Probes, evaluation: Evaluation) -> Iterator[Finding]:
     """Give the test rows other values, and see where the other rows move."""
     base, whole = probes.base, evaluation.whole
     assert whole is not None
-    line = [table for table in base.line_of(whole) if table in base.makers and len(table) == len(whole)]
+    line = _in_same_order(base, whole)
     if not line or not _holds_both_sides(probes, whole, evaluation):
         return
     test = list(evaluation.test_rows().values())
-    reordered = [table for table in line[:-1] if _is_reordered(table, base.sources(table)[0])]
-    start = reordered[0] if reordered else line[-1]
-    for run, kept in _with_other_values(probes, evaluation, start, test):
-        steps = line[: line.index(start)]
-        for table in reversed(steps):
+    stretches = [(line, test)]
+    while len(stretches) < STRETCHES and (above := base.sources(stretches[-1][0][-1])):
+        # Before rows were dropped or reordered, the test rows are not known, and any will do.
+        earlier = _in_same_order(base, above[0])
+        if not earlier or base.makers[stretches[-1][0][-1]].details.get("library"):
+            break
+        stretches.append((earlier, []))
+    for line, test in reversed(stretches):
+        yield from _in_stretch(probes, evaluation, line, test or list(range(0, len(line[0]), 4)))
+
+
+def _in_stretch(
+    probes: Probes, evaluation: Evaluation, line: list[Table], test: list[int]
+) -> Iterator[Finding]:
+    base = probes.base
+    if len(line) < 2:
+        return
+    for run, kept in _with_other_values(probes, line, test):
+        for table in reversed(line[:-1]):
             source = base.sources(table)[0]
-            moves = _columns_moved(probes, table, run, kept) - _columns_moved(probes, source, run, kept)
-            if moves > 0 and _reaches_model(probes, table, run, evaluation, kept):
+            before = _columns_moved(probes, source, run, kept)
+            added = max(0, table.width - source.width) if before else 0  # these may be made from moved ones
+            moves = _columns_moved(probes, table, run, kept) > before + added
+            if _scales_all_rows(base, table) or (
+                moves and _reaches_model(probes, table, run, evaluation, kept)
+            ):
                 probes.require_repeatable(base.makers[table])
                 yield Finding("preprocessing", probes.place_of(table))
 
 
-def _is_reordered(table: Table, source: Table) -> bool:
-    return table.rows == source.rows and row_keys(table.values) != row_keys(source.values)
+def _scales_all_rows(base: Run, table: Table) -> bool:
+    """A range need not move, if the extremes happen to lie among the training rows."""
+    fits = [base.events[key] for key in base.makers[table].details.get("used", [])]
+    return any(fit.details["scales"] and fit.X and len(fit.X) == len(table) for fit in fits)
 
 
 def _with_other_values(
-    probes: Probes, evaluation: Evaluation, start: Table, test: list[int]
+    probes: Probes, line: list[Table], test: list[int]
 ) -> Iterator[tuple[Run, np.ndarray]]:
     """Runs in which the test rows take other values, with the rows that were left alone."""
+    start = line[-1]
     columns = [
         column
         for column in np.flatnonzero(~probes.labels[start]).tolist()
@@ -158,7 +230,7 @@ def _with_other_values(
         order = np.arange(len(start))
         order[test] = np.where((values == MISSING).any(axis=1), -1, ranks).argmax()
         changes = {start.digest: (columns, order.tolist())}
-        run = probes.run("with other test rows", changes, evaluation.event)
+        run = probes.run("with other test rows", changes, probes.base.makers[line[0]])
         yield run, np.delete(np.arange(len(start)), test)
 
 

@@ -1,6 +1,6 @@
 """Which predictions were scored, against what, and where their rows were split off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,7 +64,20 @@ def _by_metric(run: Run, score: Event) -> Evaluation | None:
             return _evaluation(run, score, prediction, guess, truth)
     if recent and _made_at(run, truth) > recent[0].time > _made_at(run, guess):
         truth, guess = guess, truth
-    return _evaluation(run, score, recent[0], truth, guess) if recent else None
+    return _evaluation(run, score, recent[0], truth, guess) if recent else _pooled(run, score)
+
+
+def _pooled(run: Run, score: Event) -> Evaluation | None:
+    """Predictions that were gathered from a loop over folds are judged by the last fold."""
+    earlier = [p for p in run.of("predict") if p.time < score.time and len(p.out) < len(score.reads[0])]
+    found = _evaluation(run, score, earlier[-1], score.reads[0], earlier[-1].out) if earlier else None
+    if found is None or found.whole is None or len(found.whole) != len(found.truth):
+        return None
+    rows = list(found.test_rows().values())
+    for truth, guess in (score.reads, reversed(score.reads)):
+        if alike(guess.vector[rows], earlier[-1].out.vector):
+            return replace(found, truth=Table(truth.digest, truth.values[rows], truth.names, truth.flat))
+    return None
 
 
 def _made_at(run: Run, table: Table) -> float:
@@ -80,7 +93,11 @@ def _by_hand(run: Run, prediction: Event) -> Evaluation | None:
     outs = {other.out for other in run.of("predict")}
     classes = np.unique(fit.y.vector)
     for step in run.of("step"):
-        if step.time > prediction.time and (read := guesses.intersection(step.reads)):
+        if (
+            step.time > prediction.time
+            and not step.details["inline"]
+            and (read := guesses.intersection(step.reads))
+        ):
             for table in step.reads:
                 labels = len(classes) > 10 or np.isin(table.vector, classes).all()
                 if (

@@ -17,17 +17,9 @@ MOST_SPLITS = 6
 
 def _first_run(runs: Runs, outcome: Outcome) -> Run:
     base = runs("as it is")
-    if base.of("error") and base.of("fit") and not runs.full:
-        # The script may count on the length of a loop or grid that was shortened.
-        runs.full = True
-        whole = runs("at full size")
-        runs.full = len(whole.of("error")) < len(base.of("error"))
-        base = whole if runs.full else base
     for error in base.of("error")[:1]:
         outcome.failed_at = error.place
-        outcome.doubt = (
-            f"{error.details['text']}\nMend that, or give as `--python` the interpreter it runs in."
-        )
+        outcome.doubt = f"{error.details['text']}\nMend that, or give its own interpreter as `--python`."
     if not base.of("end"):
         raise CannotTellError("The run ended abruptly. Check that the analysis runs by itself.")
     return base
@@ -57,10 +49,10 @@ def _shuffled(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> Run:
     pairs = [(each, twins[each.event.key]) for each in outer if each.event.key in twins]
     if not pairs:
         raise CannotTellError(f"With shuffled labels, the run does not reach {last.place}.")
-    if all((each.truth.digest, each.X.digest) == (twin.truth.digest, twin.X.digest) for each, twin in pairs):
-        raise CannotTellError(
-            f"The labels that are scored do not come from `{outcome.target}`. Name their column with `--target`."
-        )
+    if not any(
+        each.truth.digest != twin.truth.digest or probes.moved(each.X, shuffled) for each, twin in pairs
+    ):
+        raise CannotTellError(f"`{outcome.target}` is not what is scored. Name that column with `--target`.")
     for each, twin in pairs:
         if (
             each.X.width == twin.X.width
@@ -114,6 +106,8 @@ def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome
         if outcome.findings:
             return
         raise CannotTellError("The scored rows could not be followed back to a split of the table.")
+    for pick in one_run.picks(base, held_out):
+        outcome.add(Finding("best_of_n", pick.place))
     probes = Probes(runs, base, read, column)
     shuffled = _shuffled(probes, outer, outcome)
     for each in outer:
@@ -122,6 +116,8 @@ def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome
         for fit in one_run.transformers_on_all_rows(base, each):
             if fit.details["selects"] and fit.y:
                 outcome.add(Finding("feature_selection", fit.place))
+        for finding in one_run.copies(base, each):
+            outcome.add(finding)
         if group:
             _check_groups(probes, each, group, group_column, outcome)
     if outcome.verdict != "leak":
@@ -133,12 +129,10 @@ def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome
                 _add_honest_score(probes, finding, held_out)
         return
     for each in outer:
-        for finding in [*by_other_rows(probes, each), *one_run.copies(base, each)]:
+        for finding in by_other_rows(probes, each):
             outcome.add(finding)
         for fit in one_run.transformers_on_all_rows(base, each):
             outcome.add(Finding("preprocessing", fit.place))
-    for pick in one_run.picks(base, held_out):
-        outcome.add(Finding("best_of_n", pick.place))
 
 
 def examine(runs: Runs, target: str | None = None, group: str | None = None) -> Outcome:
@@ -152,6 +146,8 @@ def examine(runs: Runs, target: str | None = None, group: str | None = None) -> 
         outcome.doubt = (
             f"Run {runs.count} passed the limit of {runs.seconds:.0f} s. Raise it with `--seconds`."
         )
+    if outcome.failed_at and outcome.verdict != "leak" and not runs.full:
+        outcome.doubt = f"{outcome.doubt}\nIf it counts on the length of a loop or a search, add `--full`."
     outcome.runs = runs.count
     outcome.full = runs.full
     return outcome

@@ -30,12 +30,12 @@ KINDS = {
     ),
     "oversampling": Kind(
         "leak",
-        "Rows are multiplied before the split, so test rows have copies or near copies among the training rows.",
+        "Rows are multiplied before the split, so the test rows have close copies among the training rows.",
         "Split first, and resample the training rows only. Under cross-validation, use imblearn's Pipeline.",
     ),
     "feature_selection": Kind(
         "leak",
-        "Features are chosen or built with the labels of the test rows, so they fit those rows by chance too.",
+        "Features are chosen or built with the test labels, so they fit the test rows by chance too.",
         "Choose them on the training rows only, as a step of a Pipeline.",
     ),
     "imputation_by_class": Kind(
@@ -112,9 +112,11 @@ class Outcome:
         return "warning" if self.findings else "clean"
 
     def add(self, finding: Finding) -> None:
-        if not any((known.kind, known.place) == (finding.kind, finding.place) for known in self.findings):
-            self.findings.append(finding)
-            self.findings.sort(key=lambda each: each.level != "leak")
+        """A line gets one finding, and a leak takes the place of a warning."""
+        known = {each.place: each for each in self.findings}
+        if finding.place not in known or (known[finding.place].level, finding.level) == ("warning", "leak"):
+            known[finding.place] = finding
+        self.findings = sorted(known.values(), key=lambda each: each.level != "leak")
 
     def _where(self, place: Place) -> dict[str, Any]:
         code = self.source.text(place)

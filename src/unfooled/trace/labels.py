@@ -60,8 +60,8 @@ def label_columns(run: Run, read: Event, target: int) -> dict[Table, np.ndarray]
                     mark |= marks[source]
         marks[table] = mark
         if mark.any():
-            names.update(table.names[column] for column in np.flatnonzero(mark) if any(table.names))
-            names.discard("")
+            if table.names and not table.flat:
+                names.update(filter(None, (table.names[column] for column in np.flatnonzero(mark))))
             label = table.values[:, mark.argmax()]
             if not any(np.array_equal(label, other) for other in known[len(table)]):
                 known[len(table)] = [*known[len(table)][: REMEMBERED - 1], label]

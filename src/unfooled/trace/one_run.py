@@ -38,10 +38,15 @@ def oversampling(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
     """A table on the way to the split has more rows than those that it was made from, or than were read."""
     rows_read = sum(len(table) for read in run.of("read") for table in read.writes)
     assert evaluation.whole is not None
-    for table in run.ancestors(evaluation.whole):
+    ancestors = run.ancestors(evaluation.whole)
+    by_hand = evaluation.part is not None and not split_of(run, evaluation).details["library"]
+    if by_hand and any(len(table) == len(evaluation.X) for table in ancestors):
+        return  # The sides were joined for a while, and are now parted again.
+    for table in ancestors:
         sources = run.sources(table)
         if any(source.width == table.width for source in sources):
-            available = min(rows_read, sum(map(len, sources)))
+            drawn_from = [len(source) for source in sources if table.rows.keys() <= source.rows.keys()]
+            available = min(rows_read, sum(map(len, sources)), *drawn_from)
             if len(table) > (1 + NOTABLE_SHARE) * available:
                 evidence = f"{available:,} rows become {len(table):,}."
                 yield Finding("oversampling", run.makers[table].place, evidence)
@@ -84,7 +89,8 @@ def copies(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
     whole = evaluation.whole
     assert whole is not None
     rng = np.random.default_rng(0)
-    if len(set(row_keys(rng.permuted(whole.values, axis=0)))) < 0.99 * len(whole):
+    train = evaluation.fit.X if evaluation.fit else whole
+    if len(set(row_keys(rng.permuted(train.values, axis=0)))) < 0.99 * len(train):
         return
     if evaluation.part is None:
         keys = row_keys(whole.values)
@@ -94,7 +100,11 @@ def copies(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
         assert evaluation.fit is not None
         test = row_keys(evaluation.X.values)
         shared = sum(key in evaluation.fit.X.rows for key in test)
-    if shared > NOTABLE_SHARE * len(test):
+    # Copies in the file would also lie together among the training rows.
+    if evaluation.fit and shared > len(test) / 4 and len(train.rows) > 0.99 * len(train):
+        evidence = f"{shared:,} of {len(test):,} test rows are training rows too."
+        yield Finding("fit_on_test", split_of(run, evaluation).place, evidence)
+    elif shared > NOTABLE_SHARE * len(test):
         evidence = f"{shared:,} of {len(test):,} test rows have one."
         yield Finding("copies_on_both_sides", split_of(run, evaluation).place, evidence)
 

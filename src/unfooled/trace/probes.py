@@ -86,6 +86,8 @@ class Probes:
         sources = self.base.sources(table)
         if not any(len(source) == len(table) for source in sources):
             return True
+        if any(table.reorders(source) for source in sources):
+            return True
         own = set(row_keys(self.features(table)))
         same_width = [s for s in sources if self.features(s).shape[1] == self.features(table).shape[1]]
         return own <= {key for source in same_width for key in row_keys(self.features(source))}

@@ -33,6 +33,12 @@ class Table:
     def rows(self) -> Counter[bytes]:
         return Counter(row_keys(self.values))
 
+    def reorders(self, source: "Table") -> bool:
+        """Whether these are columns of the source, with the rows in another order."""
+        if len(self) != len(source) or column_keys(self.values) <= column_keys(source.values):
+            return False
+        return column_keys(np.sort(self.values, axis=0)) <= column_keys(np.sort(source.values, axis=0))
+
     def within(self, other: "Table") -> bool:
         """Whether the other table has each of these rows, as many times."""
         return self.rows <= other.rows
@@ -41,6 +47,10 @@ class Table:
 def row_keys(values: np.ndarray) -> list[bytes]:
     with np.errstate(over="ignore"):
         return [row.tobytes() for row in values.astype(np.float32)]
+
+
+def column_keys(values: np.ndarray) -> set[bytes]:
+    return set(row_keys(values.T))
 
 
 def alike(a: np.ndarray, b: np.ndarray) -> bool:

@@ -25,6 +25,12 @@ def _array(value: Any) -> Any:
     return np.array(value, dtype=object) if isinstance(value, list) else value
 
 
+def _rounds(model: Any) -> int | None:
+    """Where a booster stopped early."""
+    rounds = getattr(model, "best_iteration_", getattr(model, "best_iteration", None))
+    return None if rounds is None else int(rounds)
+
+
 def _floats(value: Any, depth: int = 3) -> list[float]:
     if isinstance(value, (float, np.floating)):
         return [float(value)]
@@ -41,7 +47,8 @@ class Watcher(Recorder):
     def __init__(self, job: dict[str, Any], log: Any) -> None:
         super().__init__(job, log)
         self.fits: dict[int, tuple] = {}
-        self.scores: set[float] = set()
+        self.scores: dict[float, float] = {}
+        """Each score, under the forms that a script may give it by rounding, or as a percentage."""
         self.left: Any = None
         self.deferred: Any = None
 
@@ -72,7 +79,7 @@ class Watcher(Recorder):
             and "pairwise" not in module
         ):
             return self._metric
-        if name in PICKS and len(self.scores) > 1:
+        if name in PICKS and self.fits:
             return self._pick
         if owner is None:
             return None
@@ -163,10 +170,13 @@ class Watcher(Recorder):
         if search and hasattr(model, "best_params_"):
             self._folds(place, model.estimator, X, y, model.cv, options.get("groups"))
         selects = hasattr(model, "get_support") and not hasattr(model, "variances_")
-        key = self.emit("fit", place, X=self.digest(X), y=self.digest(y), selects=selects)
+        traits = {"selects": selects, "scales": hasattr(model, "scale_"), "rounds": _rounds(model)}
+        key = self.emit("fit", place, X=self.digest(X), y=self.digest(y), **traits)
         fitted = [model, getattr(model, "best_estimator_", model)]
         if function.__name__ == "fit":
             fitted.append(result)
+        elif self.open:
+            self.open[-1]["used"].append(key)
         for each in fitted:
             self.fits[id(each)] = (key, each)  # keeping the object keeps its id from being used again
         return result
@@ -194,7 +204,9 @@ class Watcher(Recorder):
     def _scored(self, place: tuple, name: str, pair: list, value: Any) -> None:
         number = float(value) if isinstance(value, (float, np.floating)) else None
         if number is not None:
-            self.scores.add(number)
+            for form in (number, 100 * number):
+                self.scores.update({round(form, digits): number for digits in (2, 3, 4)})
+                self.scores[form] = number
         tables = [self.digest(_array(each)) for each in pair]
         if len(tables) == 2 and all(tables):
             self.emit("score", place, name=name, pair=tables, value=number)
@@ -214,7 +226,7 @@ class Watcher(Recorder):
         return value
 
     def _picked(self, place: tuple, values: Any) -> None:
-        among = sorted(self.scores.intersection(_floats(values)) - {0.0, 0.5, 1.0})
+        among = sorted({self.scores[v] for v in _floats(values) if v in self.scores and v not in (0, 0.5, 1)})
         if len(among) > 1:
             self.emit("pick", place, among=among)
 

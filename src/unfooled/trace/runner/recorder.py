@@ -90,10 +90,10 @@ class Recorder:
             after = self.digests([step["returned"], *(_look_up(frame, name) for name in names)])
             self._close(step, [digest for digest in after if digest not in before])
 
-    def _close(self, step: dict[str, Any], writes: list[str]) -> None:
+    def _close(self, step: dict[str, Any], writes: list[str], inline: bool = False) -> None:
         if step["reads"] or writes:
             fields = {name: step[name] for name in ("reads", "used", "library")}
-            self.emit("step", step["place"], writes=writes, **fields)
+            self.emit("step", step["place"], writes=writes, inline=inline, **fields)
 
     def passed(self, *values: Any) -> None:
         """Note the arguments of a call, which the open statement may have computed on the spot."""
@@ -101,7 +101,7 @@ class Recorder:
             step = self.open[-1]
             made = [digest for digest in self.digests(values) if digest not in step["reads"]]
             if made:
-                self._close(step, made)
+                self._close(step, made, inline=True)
                 step["reads"] = made + step["reads"]
 
     def note(self, **fields: Any) -> None:
