@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from studies import ROOT
 
-from tests.trace.twins import SCORE, SPLIT, START, TWINS, files
+from tests.trace.twins import LOOKALIKES, SCORE, SPLIT, START, TWINS, files
 from unfooled.cli import main
 from unfooled.errors import UserError
 from unfooled.trace.examine import examine
@@ -58,6 +58,12 @@ def test_a_leak_is_named_at_its_line_and_its_twin_is_clean(trace, folder, name, 
     assert outcome.verdict == (KINDS[kind].level if leaky else "clean"), str(outcome)
     found = {(each.kind, each.place.file, each.place.line) for each in outcome.findings}
     assert found == {(kind, *place) for place in marked}, str(outcome)
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_what_only_looks_like_a_leak_is_clean(trace, name):
+    outcome = trace(START + LOOKALIKES[name])
+    assert outcome.verdict == "clean", str(outcome)
 
 
 @pytest.mark.parametrize(

@@ -142,6 +142,11 @@ TWINS = {
  model.fit(Xa, ya)
 !print(model.score(Xa, ya))
 +print(model.score(Xa, ya), model.score(Xb, yb))""",
+    "fit_on_test: two samples that are drawn apart": f"""
+ train = df.sample(frac=0.8, random_state=1)
+!test = df.sample(frac=0.2, random_state=2)
++test = df.drop(train.index)
+ {FRAMES}""",
     "tuned_on_test: the number of neighbours": f"""
  {SPLIT}
 -Xv, yv = Xb, yb
@@ -208,6 +213,31 @@ TWINS = {
 !train, test = train_test_split(df)
 +train, test = train_test_split(df)
  {FRAMES}""",
+}
+
+LOOKALIKES = {
+    "selection inside folds, applied to all rows": """
+pooled = np.zeros(len(y))
+for a, b in KFold(3).split(X):
+    Z = SelectKBest(k=3).fit(X.iloc[a], y.iloc[a]).transform(X)
+    pooled[b] = model.fit(Z[a], y.iloc[a]).predict(Z[b])
+print(accuracy_score(y, pooled))""",
+    "yesterday's label in a forecast": """
+df["before"] = df.x0.shift(1).fillna(0)
+Xa, Xb, ya, yb = train_test_split(df[["before", "x1"]], df.x0, shuffle=False)
+print(LinearRegression().fit(Xa, ya).score(Xb, yb))""",
+    "sides that are joined to make dummies": f"""
+train, test = train_test_split(df)
+train = pd.concat([train, train[train.ill == 1]])
+both = pd.get_dummies(pd.concat([train, test]))
+train, test = both[: len(train)], both[len(train) :]
+{FRAMES}""",
+    "a split by class, then undersampling": f"""
+from sklearn.model_selection import StratifiedShuffleSplit
+a, b = next(StratifiedShuffleSplit(test_size=0.25, random_state=0).split(X, y))
+train, test = df.iloc[a], df.iloc[b]
+train = pd.concat([train[train.ill == 1][:25], train[train.ill == 0][:25]])
+{FRAMES}""",
 }
 
 

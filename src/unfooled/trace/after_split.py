@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from unfooled.trace.before_split import kind_of, with_test_labels_reordered
-from unfooled.trace.evaluations import Evaluation, evaluations
+from unfooled.trace.before_split import kind_of, uses_only_the_past, with_test_labels_reordered
+from unfooled.trace.evaluations import Evaluation, evaluations, spare_sets
 from unfooled.trace.findings import Finding
 from unfooled.trace.one_run import picks
 from unfooled.trace.probes import Probes, reordering
 from unfooled.trace.run import Run
-from unfooled.trace.table import Table, alike, following
+from unfooled.trace.table import alike, following
 
 TRIES = 3
 
@@ -24,8 +24,6 @@ def _first_that_moves(scored: list[Evaluation], other: Run, *, same_training: bo
             continue
         if same_training and twin.fit.y.digest != each.fit.y.digest:
             continue
-        if twin.fit.details["rounds"] != each.fit.details["rounds"]:
-            return each
         assert each.prediction and twin.prediction
         pairs = [(each.prediction.out, twin.prediction.out)]
         if not alike(each.guess.vector, twin.truth.vector):
@@ -47,14 +45,17 @@ def _with_labels_swapped(probes: Probes, evaluation: Evaluation, seed: int) -> R
     return None
 
 
-def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evaluation]) -> Finding:
+def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evaluation]) -> Finding | None:
     base = probes.base
     assert moved.fit and moved.prediction and moved.guess
     probes.require_repeatable(moved.prediction)
     before = [pick for pick in picks(base, held_out) if pick.time < moved.event.time]
     path = probes.first_moved(moved.X, other)
     if path and not before and not probes.only_chooses_rows(path[-1]):
-        return Finding(kind_of(probes, path[-1], other), probes.place_of(path[-1]))
+        kind = kind_of(probes, path[-1], other)
+        if kind == "target_encoding" and uses_only_the_past(probes, path[-1], moved):
+            return None
+        return Finding(kind, probes.place_of(path[-1]))
     before = before or [pick for pick in base.of("pick") if pick.time < moved.event.time]
     if before:
         return Finding("tuned_on_test", before[-1].place)
@@ -70,10 +71,12 @@ def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evalu
 
 def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Finding | None:
     scored = [each for each in held_out if each.part is test.part]
+    for each in scored:
+        if each.fit and each.fit.details["stopped_on"] == each.X.digest:
+            return Finding("tuned_on_test", each.fit.place, "The fit stops early on the test rows.")
     # A choice among few settings can survive one swap by chance.
-    watching = any(fit.details["rounds"] is not None for fit in probes.base.of("fit"))
     choosing = len({each.guess for each in scored}) > 1 or probes.base.of("folds")
-    for seed in range(TRIES if watching or choosing else 1):
+    for seed in range(TRIES if choosing else 1):
         run = with_test_labels_reordered(probes, test, seed)
         moved = run and _first_that_moves(scored, run, same_training=True)
         if run is None:
@@ -84,20 +87,9 @@ def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Find
     return None
 
 
-def _apart(a: Table, b: Table) -> bool:
-    return (a.rows & b.rows).total() < len(a) / 2
-
-
 def by_test_labels(probes: Probes, held_out: list[Evaluation]) -> Iterator[Finding]:
     """Tuning on validation rows is honest if other rows, which no choice has touched, are scored too."""
     scored = [each for each in held_out if each.fit and each.part]
-    if not scored:
-        return
-    last = scored[-1]
-    assert last.fit is not None
-    finding = _tuned(probes, last, scored)
-    others = {each.part: each for each in scored if _apart(each.X, last.X) and _apart(each.X, last.fit.X)}
-    spare = [each for each in others.values() if each.X.width == last.X.width and each.fit]
-    spare = [each for each in spare if each.fit and _apart(last.X, each.fit.X)]
-    if finding and all(_tuned(probes, each, scored) for each in spare[-2:]):
+    finding = _tuned(probes, scored[-1], scored) if scored else None
+    if finding and all(_tuned(probes, each, scored) for each in spare_sets(scored)[-2:]):
         yield finding

@@ -7,6 +7,7 @@ import numpy as np
 
 from unfooled.trace.evaluations import Evaluation
 from unfooled.trace.findings import Finding
+from unfooled.trace.interpreter import Changes
 from unfooled.trace.one_run import split_of
 from unfooled.trace.probes import CannotTellError, Probes
 from unfooled.trace.run import Run
@@ -98,7 +99,7 @@ def _fitted_on_fewer_rows(base: Run, table: Table) -> bool:
     return bool(fits) and all(fit.X and len(fit.X) < len(table) for fit in fits)
 
 
-def _uses_only_the_past(probes: Probes, table: Table, evaluation: Evaluation) -> bool:
+def uses_only_the_past(probes: Probes, table: Table, evaluation: Evaluation) -> bool:
     """Earlier labels are fair features when the test rows are a block that follows the training rows."""
     test = sorted(evaluation.test_rows().values())
     if not test or test[0] == 0 or test[-1] - test[0] >= len(evaluation.X):
@@ -139,7 +140,7 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
             # Every later table has other rows. Shuffle again, once the rows are settled.
             settled = base.makers[next(table for table in path if probes.only_chooses_rows(table))]
             labelled = [table for table in settled.writes if table.flat or probes.labels[table].any()]
-        changes = {}
+        changes: Changes = {}
         for table in labelled:
             changes |= probes.relabelled(table, seed=seed)
         shuffled = probes.run("with shuffled labels", changes, base.makers[whole])
@@ -153,7 +154,7 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
         return
     if _fitted_on_fewer_rows(base, table):
         return
-    if kind == "target_encoding" and _uses_only_the_past(probes, table, evaluation):
+    if kind == "target_encoding" and uses_only_the_past(probes, table, evaluation):
         return
     if _sides_were_known(probes, table, evaluation):
         for seed in range(3):

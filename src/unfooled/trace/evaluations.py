@@ -134,3 +134,24 @@ def outermost(run: Run, held_out: list[Evaluation]) -> list[Evaluation]:
         return trained or any(run.makers[table] in splits and table not in tested for table in line)
 
     return [each for whole, each in first.items() if not inner(whole)]
+
+
+def _apart(a: Table, b: Table) -> bool:
+    return (a.rows & b.rows).total() < len(a) / 2
+
+
+def spare_sets(held_out: list[Evaluation]) -> list[Evaluation]:
+    """Other scored rows beside the last, as in a split in three. Folds are none: they train each other."""
+    scored = [(each, each.fit.X) for each in held_out if each.fit and each.part]
+    if not scored:
+        return []
+    last, trained = scored[-1]
+    spare = {
+        each.part: each
+        for each, own in scored
+        if each.X.width == last.X.width
+        and _apart(each.X, last.X)
+        and _apart(each.X, trained)
+        and _apart(last.X, own)
+    }
+    return list(spare.values())

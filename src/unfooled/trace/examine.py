@@ -5,7 +5,7 @@ import os
 from unfooled.trace import one_run
 from unfooled.trace.after_split import by_test_labels
 from unfooled.trace.before_split import by_labels, by_other_rows
-from unfooled.trace.evaluations import Evaluation, evaluations, outermost
+from unfooled.trace.evaluations import Evaluation, evaluations, outermost, spare_sets
 from unfooled.trace.findings import Finding, Outcome
 from unfooled.trace.interpreter import OutOfTimeError, Runs
 from unfooled.trace.labels import column_of, guess_target
@@ -68,8 +68,8 @@ def _add_honest_score(probes: Probes, finding: Finding, held_out: list[Evaluatio
     for each, honest in probes.mended(finding, held_out):
         finding.reported, finding.honest = each.event.details["value"], honest
         finding.evidence += (
-            f" With the sampler behind the split, `{each.event.details['name']}` at {each.event.place} goes from"
-            f" {finding.reported:.3f} to {honest:.3f}."
+            f" With the sampler behind the split, `{each.event.details['name']}` at {each.event.place}"
+            f" goes from {finding.reported:.3f} to {honest:.3f}."
         )
         if not probes.runs.full:
             finding.evidence += " Forests and searches were made smaller: `--full` gives your own numbers."
@@ -106,8 +106,9 @@ def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome
         if outcome.findings:
             return
         raise CannotTellError("The scored rows could not be followed back to a split of the table.")
-    for pick in one_run.picks(base, held_out):
-        outcome.add(Finding("best_of_n", pick.place))
+    if not spare_sets(held_out):
+        for pick in one_run.picks(base, held_out):
+            outcome.add(Finding("best_of_n", pick.place))
     probes = Probes(runs, base, read, column)
     shuffled = _shuffled(probes, outer, outcome)
     for each in outer:
@@ -116,8 +117,9 @@ def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome
         for fit in one_run.transformers_on_all_rows(base, each):
             if fit.details["selects"] and fit.y:
                 outcome.add(Finding("feature_selection", fit.place))
-        for finding in one_run.copies(base, each):
-            outcome.add(finding)
+        if outcome.verdict != "leak":
+            for finding in one_run.copies(base, each):
+                outcome.add(finding)
         if group:
             _check_groups(probes, each, group, group_column, outcome)
     if outcome.verdict != "leak":

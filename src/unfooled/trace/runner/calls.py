@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .recorder import Recorder
-from .shrink import TURNS, shrink
+from .shrink import MOST_FOLDS, TURNS, shrink
 from .stubs import STUB, Stub
 from .tables import is_table
 
@@ -25,10 +25,13 @@ def _array(value: Any) -> Any:
     return np.array(value, dtype=object) if isinstance(value, list) else value
 
 
-def _rounds(model: Any) -> int | None:
-    """Where a booster stopped early."""
-    rounds = getattr(model, "best_iteration_", getattr(model, "best_iteration", None))
-    return None if rounds is None else int(rounds)
+def _stopped_on(model: Any, options: dict[str, Any]) -> Any:
+    """The features on which a booster stopped early, if it did."""
+    watched = options.get("eval_set")
+    if not watched or not (getattr(model, "best_iteration_", None) or hasattr(model, "best_score")):
+        return None
+    last = watched[-1] if isinstance(watched, list) else watched
+    return last[0] if isinstance(last, tuple) else None
 
 
 def _floats(value: Any, depth: int = 3) -> list[float]:
@@ -153,6 +156,8 @@ class Watcher(Recorder):
         given = inspect.signature(function).bind(*args, **options).arguments
         if not self.job["full"]:
             shrink(given["estimator"])
+            if isinstance(options.get("cv"), int):
+                given["cv"] = options["cv"] = min(options["cv"], MOST_FOLDS)
         result = self._unwatched(function, *args, **options)
         groups = given.get("groups", (given.get("params") or {}).get("groups"))
         self._folds(place, given["estimator"], given["X"], given.get("y"), given.get("cv"), groups)
@@ -170,7 +175,11 @@ class Watcher(Recorder):
         if search and hasattr(model, "best_params_"):
             self._folds(place, model.estimator, X, y, model.cv, options.get("groups"))
         selects = hasattr(model, "get_support") and not hasattr(model, "variances_")
-        traits = {"selects": selects, "scales": hasattr(model, "scale_"), "rounds": _rounds(model)}
+        traits = {
+            "selects": selects,
+            "scales": hasattr(model, "scale_"),
+            "stopped_on": self.digest(_stopped_on(model, options)),
+        }
         key = self.emit("fit", place, X=self.digest(X), y=self.digest(y), **traits)
         fitted = [model, getattr(model, "best_estimator_", model)]
         if function.__name__ == "fit":

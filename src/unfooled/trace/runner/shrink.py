@@ -7,7 +7,8 @@ from typing import Any
 TREES = 10
 SETTINGS = 4
 TURNS = 30
-FOLDS = 3
+SEARCH_FOLDS = 3
+MOST_FOLDS = 10
 
 
 def _small_grid(grid: dict[str, Any]) -> dict[str, list]:
@@ -28,7 +29,7 @@ def shrink(model: Any) -> None:
         if name.endswith("n_estimators") and (value is None or value > TREES):
             model.set_params(**{name: TREES})
     if isinstance(getattr(model, "cv", None), int):
-        model.cv = min(model.cv, FOLDS)
+        model.cv = min(model.cv, SEARCH_FOLDS)
     grid = getattr(model, "param_grid", None)
     if grid is not None:
         model.param_grid = _small_grid(grid) if isinstance(grid, dict) else [_small_grid(g) for g in grid]

@@ -16,7 +16,7 @@ def is_table(value: Any) -> bool:
     library = type(value).__module__.partition(".")[0]
     if isinstance(value, type) or library not in ("numpy", "pandas", "scipy"):
         return False
-    shape = getattr(value, "shape", ())
+    shape: Any = getattr(value, "shape", ())
     if library == "scipy" and (not hasattr(value, "toarray") or np.prod(shape) > MOST_SPARSE_CELLS):
         return False
     return len(shape) in (1, 2) and shape[0] >= FEWEST_ROWS and 0 not in shape
