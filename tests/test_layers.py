@@ -22,7 +22,7 @@ LAYERS = [
     {"verdict"},
     {"claims"},
     {"engine", "report"},
-    {"api", "study"},
+    {"api", "study", "trace"},
     {"cli", "launch"},
 ]
 LAYER = {name: number for number, names in enumerate(LAYERS) for name in names}
