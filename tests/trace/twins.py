@@ -216,6 +216,11 @@ TWINS = {
 }
 
 LOOKALIKES = {
+    "a target that the pipeline drops": """
+from sklearn.compose import ColumnTransformer
+model = make_pipeline(ColumnTransformer([("numbers", "passthrough", cols)]), model)
+train, test = train_test_split(df)
+print(model.fit(train, train.ill).score(test, test.ill))""",
     "selection inside folds, applied to all rows": """
 pooled = np.zeros(len(y))
 for a, b in KFold(3).split(X):

@@ -47,6 +47,17 @@ def oversampling(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
         if any(source.width == table.width for source in sources):
             drawn_from = [len(source) for source in sources if table.rows.keys() <= source.rows.keys()]
             available = min(rows_read, sum(map(len, sources)), *drawn_from)
+            if (
+                run.makers[table].details.get("sampler")
+                and not drawn_from
+                and table.width == sources[0].width
+            ):
+                made_up = table.rows.keys() - sources[0].rows.keys()
+                if NOTABLE_SHARE * len(table) < len(made_up) < len(table):
+                    yield Finding(
+                        "oversampling", run.makers[table].place, f"{len(made_up):,} rows are made up."
+                    )
+                    return
             if len(table) > (1 + NOTABLE_SHARE) * available:
                 evidence = f"{available:,} rows become {len(table):,}."
                 yield Finding("oversampling", run.makers[table].place, evidence)

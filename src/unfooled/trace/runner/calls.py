@@ -25,6 +25,28 @@ def _array(value: Any) -> Any:
     return np.array(value, dtype=object) if isinstance(value, list) else value
 
 
+def _taken(model: Any, X: Any) -> Any:
+    """The columns that a model takes, if it starts with a ColumnTransformer that drops the others."""
+    first = getattr(model, "estimator", model)
+    while getattr(first, "steps", None):
+        first = first.steps[0][1]
+    if not hasattr(first, "transformers") or not hasattr(X, "columns"):
+        return X
+    listed, taken = set(), set()
+    for _, transformer, columns in first.transformers:
+        columns = columns(X) if callable(columns) else columns
+        if isinstance(columns, slice):
+            return X
+        columns = np.atleast_1d(columns)
+        names = set(X.columns[columns] if columns.dtype.kind in "bi" else columns)
+        listed |= names
+        if transformer != "drop":
+            taken |= names
+    if first.remainder != "drop":
+        taken |= set(X.columns) - listed
+    return X.loc[:, X.columns.isin(taken)]
+
+
 def _stopped_on(model: Any, options: dict[str, Any]) -> Any:
     """The features on which a booster stopped early, if it did."""
     watched = options.get("eval_set")
@@ -140,6 +162,7 @@ class Watcher(Recorder):
         if place == self.job["defer"] and len(args) == 2:
             self.deferred = function
             return args
+        self.note(sampler=True)
         return function(*args, **options)
 
     def _folds(self, place: tuple, model: Any, X: Any, y: Any, cv: Any, groups: Any) -> None:
@@ -149,6 +172,7 @@ class Watcher(Recorder):
         test = []
         if cv is None or isinstance(cv, (int, list)) or hasattr(cv, "split"):
             _, test = next(iter(check_cv(cv, y, classifier=is_classifier(model)).split(X, y, groups)))
+        X = _taken(model, X)
         self.passed(X, y)
         self.emit("folds", place, X=self.digest(X), y=self.digest(_array(y)), test=list(map(int, test)))
 
@@ -169,7 +193,8 @@ class Watcher(Recorder):
         y = _array(args[1] if len(args) > 1 else options.get("y", getattr(model, "endog", None)))
         if not self.job["full"]:
             shrink(model)
-        self.passed(X, y)
+        X = _taken(model, X)
+        self.passed(X, y, feeds_result=function.__name__ != "fit")
         result = self._unwatched(function, *args, **options)
         search = hasattr(model, "cv_results_") and hasattr(model, "estimator")
         if search and hasattr(model, "best_params_"):
@@ -200,7 +225,7 @@ class Watcher(Recorder):
         return function(*args, **options)
 
     def _predict(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        X = _array(args[0] if args else options.get("X"))
+        X = _taken(function.__self__, _array(args[0] if args else options.get("X")))
         self.passed(X)
         result = self._unwatched(function, *args, **options)
         table, out = self.digest(X), self.digest(_array(result))

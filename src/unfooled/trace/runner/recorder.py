@@ -76,7 +76,8 @@ class Recorder:
         self.turns[place] += not self.inside_library
         watched = self.turns[place] <= MOST_TURNS and not self.inside_library
         before = self.digests(_look_up(frame, name) for name in reads) if watched else []
-        step = {"place": place, "reads": list(before), "used": [], "library": False, "returned": None}
+        step = {"place": place, "reads": list(before), "used": [], "returned": None}
+        step.update(library=False, sampler=False)
         self.open.append(step)
         try:
             yield
@@ -92,17 +93,18 @@ class Recorder:
 
     def _close(self, step: dict[str, Any], writes: list[str], inline: bool = False) -> None:
         if step["reads"] or writes:
-            fields = {name: step[name] for name in ("reads", "used", "library")}
+            fields = {name: step[name] for name in ("reads", "used", "library", "sampler")}
             self.emit("step", step["place"], writes=writes, inline=inline, **fields)
 
-    def passed(self, *values: Any) -> None:
+    def passed(self, *values: Any, feeds_result: bool = True) -> None:
         """Note the arguments of a call, which the open statement may have computed on the spot."""
         if self.open and self.turns[self.open[-1]["place"]] <= MOST_TURNS:
             step = self.open[-1]
             made = [digest for digest in self.digests(values) if digest not in step["reads"]]
             if made:
                 self._close(step, made, inline=True)
-                step["reads"] = made + step["reads"]
+                if feeds_result:
+                    step["reads"] = made + step["reads"]
 
     def note(self, **fields: Any) -> None:
         if self.open:
