@@ -78,7 +78,8 @@ def test_a_fault_fails_and_either_pasted_remedy_clears_it(rng, fault):
     assert lines
     assert not failures(frame, **lines)
     excused = [check for check in run_scans(scanned(frame), acknowledge) if check.acknowledged]
-    assert [(check.id, check.status) for check in excused] == [(scan, "warn")]
+    assert (scan, "warn") in [(check.id, check.status) for check in excused]
+    assert not failures(frame, acknowledge=acknowledge)
 
 
 def test_structure_that_no_column_names_fails(rng):

@@ -14,9 +14,9 @@ def command(plan: str | None) -> None:
     """Preview how the table is read, the columns' roles, the split and the scans. Writes nothing."""
     from unfooled.checks.standards import standards
     from unfooled.checks.unused_keys import unused_keys
-    from unfooled.cli.output import print_findings
+    from unfooled.cli.findings import print_findings, print_settlement
     from unfooled.ledger.store import RESTORE
-    from unfooled.study.study import Study
+    from unfooled.study.study import Study, plan_path
 
     sys.dont_write_bytecode = True
     study = Study.load({"plan": plan})
@@ -30,5 +30,8 @@ def command(plan: str | None) -> None:
     print_findings(checks)
     if blocking(checks):
         click.echo("As it stands, the audit would be blocked.")
+        print_settlement(checks, plan_path(study.name))
+    elif any(check.status == "fail" for check in checks):
+        click.echo("The plan would run, but as it stands it cannot end in `accept`.")
     else:
         click.echo("The plan is ready: run `snakemake -c all`.")

@@ -7,9 +7,10 @@ It gives at least one finding, the most pressing first.
 from types import ModuleType
 
 from unfooled.checks.scans._table import Scanned
-from unfooled.checks.scans.findings import Finding, exclude_lines, remedy, scalar
+from unfooled.checks.scans.findings import Finding, scalar
+from unfooled.checks.scans.remedies import ScanFailure, exclude_lines, settle, suggestion
 from unfooled.discovery import modules_with
-from unfooled.records.base import Check, Status
+from unfooled.records.base import Check, Finder
 
 __all__ = ["Scanned", "likely_roles", "run_scans", "scan_ids"]
 
@@ -38,34 +39,28 @@ def run_scans(table: Scanned, acknowledge: dict[str, dict[str, str]]) -> list[Ch
         name: [f for f in findings if f.status == "fail" and not _reason(f, acknowledge.get(name, {}))]
         for name, findings in found.items()
     }
-    unwanted = [f.column for findings in failing.values() for f in findings if f.exclude and f.column]
-    checks = []
+    # A plan has one group, one site and one time, so such columns are proposed one at a time.
+    shown = {
+        name: each[: 1 if any(f.line for f in each) else MOST_FAILURES] for name, each in failing.items()
+    }
+    settlement = settle(failing, shown, table.data, acknowledge)
+    checks: list[Check] = []
     for name, findings in found.items():
-        # A plan has one group, one site and one time, so such columns are proposed one at a time.
-        shown = failing[name][: 1 if any(f.line for f in failing[name]) else MOST_FAILURES]
-        reported: list[tuple[Finding, Status, str | None]] = [(f, "fail", None) for f in shown]
-        reported += [(f, "warn", why) for f in findings if (why := _reason(f, acknowledge.get(name, {})))]
-        reported += [(f, f.status, None) for f in findings if f.status != "fail"][:MOST_WARNINGS]
-        for finding, status, reason in reported:
+        about = Finder(name, _scans()[name].GATE)
+        for finding in shown[name]:
             summary = finding.summary
-            advice = None
-            if status == "fail":
-                cause = next((failing[scan][0] for scan in finding.causes if failing[scan]), finding)
-                advice = remedy(cause, table.data, unwanted, (name, finding.column), acknowledge)
-                if finding is shown[-1] and (more := len(failing[name]) - len(shown)):
-                    summary += f" This scan also fails {more} more {'columns' if more > 1 else 'column'}."
-            elif finding.status == "warn":
-                advice = remedy(finding, table.data, [*unwanted, finding.column or ""], None, acknowledge)
+            if finding is shown[name][-1] and (more := len(failing[name]) - len(shown[name])):
+                summary += f" This scan also fails {more} more {'columns' if more > 1 else 'column'}."
+            check = about("fail", summary, settlement.text, subject=finding.column)
+            checks.append(ScanFailure(**dict(check), settlement=settlement))
+        for finding in findings:
+            if reason := _reason(finding, acknowledge.get(name, {})):
+                check = about("warn", finding.summary, subject=finding.column, scope=finding.scope)
+                checks.append(check.model_copy(update={"acknowledged": reason}))
+        for finding in [f for f in findings if f.status != "fail"][:MOST_WARNINGS]:
+            remedy = suggestion(finding, table.data)
             checks.append(
-                Check(
-                    id=name,
-                    gate=_scans()[name].GATE,
-                    subject=finding.column,
-                    status=status,
-                    summary=summary,
-                    remedy=advice,
-                    acknowledged=reason,
-                )
+                about(finding.status, finding.summary, remedy, subject=finding.column, scope=finding.scope)
             )
     return checks
 

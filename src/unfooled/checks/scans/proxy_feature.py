@@ -91,7 +91,7 @@ def scan(table: Scanned) -> list[Finding]:
         seen += [*_bands(table, discrete), *_correlated(table, numeric)]
     failed = {columns.names[at]: text for at, status, text in reversed(seen) if status == "fail"}
     strong = {columns.names[at]: text for at, _, text in seen if columns.names[at] not in failed}
-    advice = "If it is derived from the target, or unknown when a prediction is needed"
+    advice = "If such a feature is derived from the target, or unknown when a prediction is needed"
     findings = []
     for name, text in reversed(failed.items()):
         summary = f"{literal(name)} {text}. It may be the target under another name."

@@ -1,0 +1,114 @@
+"""The YAML that settles the scans' findings. All failures share one set of lines, to be pasted once."""
+
+from pydantic import Field
+
+from unfooled.checks.scans.findings import Finding, scalar
+from unfooled.errors import listing
+from unfooled.plan.table import Data
+from unfooled.records.base import Check, Record
+
+Findings = dict[str, list[Finding]]
+"""By scan."""
+
+
+class Settlement(Record):
+    """What to change in the plan, or else what to acknowledge, so that no scan fails."""
+
+    advice: list[str]
+    """A sentence for each step, saying when it is the right one."""
+    lines: list[str]
+    """YAML for under `data`."""
+    replaced: list[str]
+    """The keys of `lines` that the plan has already."""
+    reasons: list[str]
+    """YAML for under `acknowledge`, with what the plan has there already."""
+    replaces_reasons: bool
+
+    @property
+    def text(self) -> str:
+        sentences = list(self.advice)
+        if self.lines:
+            sentences.append(f"To do that, {_adding(self.lines, self.replaced)}.")
+        place = "in place of the present `acknowledge`" if self.replaces_reasons else "at the end of the plan"
+        sentences.append(f"Otherwise say why, with `acknowledge: {{{', '.join(self.reasons)}}}` {place}.")
+        return " ".join(sentences)
+
+
+class ScanFailure(Check):
+    """A failure whose remedy is also at hand in parts. It is stored as a plain `Check`."""
+
+    settlement: Settlement = Field(exclude=True)
+
+
+def key_of(line: str) -> str:
+    return line.partition(":")[0]
+
+
+def _present(lines: list[str], data: Data) -> list[str]:
+    return [key_of(line) for line in lines if getattr(data, key_of(line))]
+
+
+def _adding(lines: list[str], replaced: list[str]) -> str:
+    place = f", in place of the present {listing(replaced)}" if replaced else ""
+    return f"add {' and '.join(f'`{line}`' for line in lines)} under `data`{place}"
+
+
+def exclude_lines(data: Data, columns: list[str]) -> list[str]:
+    """The plan's whole `exclude` line with these columns added, and `confounds` if it loses any."""
+    items = [
+        scalar(old.name or "") if old.pattern is None else f"{{pattern: {scalar(old.pattern)}}}"
+        for old in data.exclude
+    ]
+    lines = [f"exclude: [{', '.join(dict.fromkeys([*items, *map(scalar, columns)]))}]"]
+    kept = [name for name in data.confounds if name not in columns]
+    if kept != data.confounds:
+        lines.append(f"confounds: [{', '.join(map(scalar, kept))}]")
+    return lines
+
+
+def suggestion(finding: Finding, data: Data) -> str | None:
+    """The remedy of a finding that does not fail."""
+    lines = [finding.line] if finding.line else []
+    if finding.exclude and finding.column is not None:
+        lines = exclude_lines(data, [finding.column])
+    return f"{finding.advice}, {_adding(lines, _present(lines, data))}." if lines else finding.advice
+
+
+def _reasons(shown: Findings, given: dict[str, dict[str, str]]) -> list[str]:
+    merged = {scan: dict(reasons) for scan, reasons in given.items()}
+    for scan, findings in shown.items():
+        for finding in findings:
+            merged.setdefault(scan, {})["table" if finding.column is None else finding.column] = "your reason"
+    return [
+        f"{scalar(scan)}: {{{', '.join(f'{scalar(key)}: {scalar(why)}' for key, why in reasons.items())}}}"
+        for scan, reasons in merged.items()
+    ]
+
+
+def settle(failing: Findings, shown: Findings, data: Data, given: dict[str, dict[str, str]]) -> Settlement:
+    """`shown` are those of the failures that are listed. One that another accounts for adds no line."""
+    roots = [
+        f for findings in shown.values() for f in findings if not any(failing[scan] for scan in f.causes)
+    ]
+    advice: list[str] = []
+    roles: dict[str, Finding] = {}
+    for finding in roots:
+        if finding.exclude:
+            advice.append(f"{finding.advice}, leave it out with `exclude`.")
+        elif finding.line is None:
+            advice.append(str(finding.advice))
+        elif key_of(finding.line) not in roles and all(f.column != finding.column for f in roles.values()):
+            roles[key_of(finding.line)] = finding
+            advice.append(f"{finding.advice}, declare that with `{key_of(finding.line)}`.")
+    lines = [str(finding.line) for finding in roles.values()]
+    if unwanted := [
+        f.column for each in failing.values() for f in each if f.exclude and f.column is not None
+    ]:
+        lines += exclude_lines(data, unwanted)
+    return Settlement(
+        advice=list(dict.fromkeys(advice)),
+        lines=lines,
+        replaced=_present(lines, data),
+        reasons=_reasons(shown, given),
+        replaces_reasons=bool(given),
+    )
