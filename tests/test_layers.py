@@ -19,7 +19,7 @@ LAYERS = [
     {"data"},
     {"seal", "candidates"},
     {"checks"},
-    {"verdict"},
+    {"verdict", "paper"},
     {"claims"},
     {"engine", "report"},
     {"api", "study", "trace"},

@@ -1,0 +1,137 @@
+"""All that the one look records beside the gain."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from unfooled.design import Design
+from unfooled.paper.cohorts import characteristics, headcount
+from unfooled.paper.curves import curves_of
+from unfooled.paper.levels import MISSING, has_levels, named_levels, thirds
+from unfooled.paper.measures import Measure, distinct, measured, usual_measures
+from unfooled.paper.omissions import Omissions
+from unfooled.records.paper import Evaluation, Measured, Secondary, Subgroup
+from unfooled.stats.outputs import Ints
+from unfooled.stats.sample import Sample
+from unfooled.targets.spelling import as_text
+
+MOST_COLUMNS = 40
+MOST_SUBGROUPS = 20
+"""Of one column."""
+FEWEST_TO_SCORE = 10
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Look:
+    """Every row of a study, and the predictions for those that are scored."""
+
+    frame: pd.DataFrame
+    design: Design
+    rows: Ints
+    """The scored rows, in the order of the samples."""
+    samples: dict[str, Sample]
+    """By name: the nominee's, the baseline's, and then any others'."""
+    declared: Measure
+    alpha: float
+    further: list[Measure] = field(default_factory=list)
+    """Those that the plan asks for beside the usual ones."""
+    columns: list[str] = field(default_factory=list)
+    """For the table of cohorts, the most wanted first."""
+    subgroups: list[str] = field(default_factory=list)
+    held_out: bool = True
+    """False where the predictions are cross-validated, so that there is only one cohort."""
+
+    @property
+    def unit(self) -> Ints:
+        return self.design.unit[self.rows]
+
+    @property
+    def scored(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.frame)), self.rows) | (not self.held_out)
+
+    @property
+    def measures(self) -> list[Measure]:
+        return distinct([self.declared, *usual_measures(self.design.target)])
+
+
+def _metrics(look: Look, name: str, omissions: Omissions) -> list[Measured]:
+    """A metric of the user's own may raise, so each of the further ones is tried by itself."""
+    found: list[Measured] = []
+    usual = look.measures
+    further = distinct([*usual, *look.further])[len(usual) :]
+    for what, measures in [("The metrics", usual), *((f"`{each.name}`", [each]) for each in further)]:
+        with omissions.noting(f"{what} of `{name}`"):
+            found += measured(measures, look.samples[name], look.unit, look.alpha)
+    return found
+
+
+def _subgroups(look: Look, name: str) -> Iterator[Subgroup]:
+    """A measurement is cut at the thirds of the rows that the models were fitted on."""
+    whole = look.frame[name]
+    column, reference = whole.iloc[look.rows], whole[~look.scored] if look.held_out else whole
+    levels = (
+        named_levels(column, look.unit, MOST_SUBGROUPS) if has_levels(whole) else thirds(column, reference)
+    )
+    if column.isna().any():
+        levels[MISSING] = column.isna().to_numpy()
+    for level, inside in levels.items():
+        places = np.flatnonzero(inside)
+        counts = headcount(look.design.rows(look.rows[places]))
+        own: list[Measured] = []
+        baseline: list[Measured] = []
+        if counts.units >= min(FEWEST_TO_SCORE, len(np.unique(look.unit))) and counts.rows >= FEWEST_TO_SCORE:
+            score = partial(measured, unit=look.unit[places], alpha=look.alpha)
+            nominee, other, *_ = look.samples.values()
+            own, baseline = (
+                score(look.measures, nominee.rows(places)),
+                score([look.declared], other.rows(places)),
+            )
+        yield Subgroup(column=name, level=level, counts=counts, metrics=own, baseline_metrics=baseline)
+
+
+def evaluate(look: Look, omissions: Omissions | None = None) -> Evaluation:
+    """A part that fails is left out with a note, so that nothing here can cost the look."""
+    omissions = omissions or Omissions()
+
+    def tried(what: str, work: Callable[[], T]) -> T | None:
+        with omissions.noting(what):
+            return work()
+        return None
+
+    design, scored = look.design, look.scored
+    nominee, baseline, *others = look.samples
+    curves, baseline_curves = (
+        tried(
+            f"The curves of `{name}`",
+            partial(curves_of, name, look.samples[name], design.target, look.unit, look.alpha),
+        )
+        for name in (nominee, baseline)
+    )
+    subgroups: list[Subgroup] = []
+    for name in look.subgroups:
+        with omissions.noting(f"The subgroups of `{name}`"):
+            subgroups += list(_subgroups(look, name))
+    shown = look.columns[:MOST_COLUMNS]
+    cohorts = tried(
+        "The table of cohorts", lambda: list(characteristics(look.frame[shown], design.unit, scored))
+    )
+    labels = design.target.names
+    return Evaluation(
+        metrics=_metrics(look, nominee, omissions),
+        baseline_metrics=_metrics(look, baseline, omissions),
+        interval_level=1 - look.alpha,
+        positive=as_text(labels[design.target.positive_code]) if len(labels) == 2 else None,
+        counts=headcount(design.rows(look.rows)),
+        fitted_counts=headcount(design.rows(np.flatnonzero(~scored))) if look.held_out else None,
+        curves=curves,
+        baseline_curves=baseline_curves,
+        secondary=[Secondary(candidate=name, metrics=_metrics(look, name, omissions)) for name in others],
+        subgroups=subgroups,
+        cohorts=cohorts or [],
+        omitted=omissions.notes,
+    )
