@@ -10,7 +10,7 @@ from unfooled.plan.table import ColumnList
 from unfooled.plan.values import Free, OneOrMore, Section, Text, Texts
 from unfooled.records.candidates import Kind
 
-KINDS: tuple[Kind, ...] = ("model", "procedure", "score", "command")
+KINDS: tuple[Kind, ...] = ("model", "procedure", "score", "command", "script")
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
@@ -22,6 +22,8 @@ class CandidatePlan(Section):
     procedure: Text | None = None
     score: Text | None = None
     command: Text | None = None
+    script: Text | None = None
+    """A `.py` or `.ipynb` file that reads the table itself. It is traced for leaks, and never compared."""
     params: dict[Text, Free] = {}
     tune: dict[Text, Annotated[list[Free], OneOrMore, Field(min_length=1)]] = {}
     features: ColumnList | None = None
@@ -40,9 +42,13 @@ class CandidatePlan(Section):
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
-            raise ValueError("give exactly one of `model`, `procedure`, `score` and `command`")
+            raise ValueError("give exactly one of `model`, `procedure`, `score`, `command` and `script`")
         if self.model is None and (self.params or self.tune):
             raise ValueError("`params` and `tune` apply to a `model` only")
+        if self.script is not None and not self.script.endswith((".py", ".ipynb")):
+            raise ValueError("`script` must name a `.py` or `.ipynb` file; other programs run as a `command`")
+        if self.script is not None and (self.features is not None or self.frame):
+            raise ValueError("a `script` reads the table itself; remove `features` and `frame`")
         if self.score is None and self.metric:
             raise ValueError("`metric` here describes a `score` function; set `decision.metric` instead")
         if both := sorted(set(self.params) & set(self.tune)):

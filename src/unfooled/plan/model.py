@@ -52,6 +52,10 @@ class Plan(Section):
             raise ValueError("`baseline` is a key of its own; move it out of `candidates`")
         if self.baseline and self.baseline.score:
             raise ValueError("a `score` function gives no predictions, so it cannot be the baseline")
+        if self.baseline and self.baseline.script:
+            raise ValueError("a `script` gives no predictions, so it cannot be the baseline")
+        if self.decision.select in self.scripts:
+            raise ValueError("`decision.select` names a `script`, which is never nominated; name another")
         if self.runs and self.runs.candidate and not self.decision.metric:
             raise ValueError("`decision.metric` must name the column of `runs` that holds the score")
         if self.data:
@@ -60,6 +64,8 @@ class Plan(Section):
 
     def _coherent_with(self, data: Data) -> None:
         names = [name for name in self.compared if name != BASELINE]
+        if taken := [name for name in self.scripts if name in names]:
+            raise ValueError(f"`{taken[0]}` is the name of a default candidate; give the script another")
         if self.decision.select not in ("best", *names):
             select = self.decision.select
             raise ValueError(f"`decision.select` names no candidate: `{select}`. {suggestion(select, names)}")
@@ -100,12 +106,19 @@ class Plan(Section):
             else CandidatePlan(model="constant")
         )
         defaults = {"linear": CandidatePlan(model="linear"), "knn": CandidatePlan(model="knn")}
-        return {BASELINE: self.baseline or baseline, **(self.candidates or defaults)}
+        fitted = {name: each for name, each in self.candidates.items() if not each.script}
+        return {BASELINE: self.baseline or baseline, **(fitted or defaults)}
+
+    @property
+    def scripts(self) -> dict[str, CandidatePlan]:
+        """The candidates that are traced, not compared."""
+        return {name: each for name, each in self.candidates.items() if each.script and self.data}
 
     def filled(self) -> dict[str, Any]:
         """The plan as JSON values, defaults included."""
         analyses = {
-            name: a.model_dump(mode="json", exclude_defaults=True) for name, a in self.compared.items()
+            name: a.model_dump(mode="json", exclude_defaults=True)
+            for name, a in (self.compared | self.scripts).items()
         }
         return self.model_dump(mode="json") | {
             "baseline": analyses.pop(BASELINE, None),

@@ -154,6 +154,8 @@ class Selected(Evidence):
     """Of imported runs, which have no split of their own to record it."""
     baseline: CandidateRecord | None = None
     candidates: list[CandidateRecord] = []
+    scripts: list[CandidateRecord] = []
+    """Traced scripts. They are reported among the candidates, and have no say in the verdict."""
     best: str | None = None
     eligible: bool = False
     """Whether the best candidate has passed all but the gates on the holdout's size and power."""

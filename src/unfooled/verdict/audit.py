@@ -89,7 +89,8 @@ def assemble(
         checks=checks,
         baseline=selected.baseline,
         candidates=[
-            c.model_copy(update=nominated) if c.name == verdict.candidate else c for c in selected.candidates
+            c.model_copy(update=nominated) if c.name == verdict.candidate else c
+            for c in [*selected.candidates, *selected.scripts]
         ],
         inventory=tried,
         selection=selection,
