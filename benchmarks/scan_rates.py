@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 import pandas as pd
-from scans import worlds
+from scans import kinds, worlds
 from scans.tables import scanned
 from sklearn import datasets
 from sklearn.metrics import roc_auc_score
@@ -40,7 +40,9 @@ def renamed(make, **names):
 
 
 def with_sites(shift, *dropped):
-    return lambda rng: worlds.sites(rng, shift=shift).drop(columns=list(dropped))
+    return lambda rng: (
+        worlds.sites(rng, shift=shift).rename(columns={"origin": "k"}).drop(columns=list(dropped))
+    )
 
 
 def jittered(rng):
@@ -63,6 +65,9 @@ ORDINARY = {
     "Survey with ages, postcodes, counts": worlds.survey,
     "One trait behind every feature": worlds.one_factor,
     "Factorial design in standard order": worlds.factorial,
+    "A real category behind the label and the features": kinds.real_category,
+    "A gap that means none": kinds.absent_amenity,
+    "Specimens collected in runs": kinds.collected_in_runs,
 } | {f"{name}, sorted": label_sorted(bundled(name)) for name in ("breast_cancer", "wine", "iris", "diabetes")}
 NULL = {
     "Subjects in `patient_id`, likeness 0.3": renamed(
@@ -71,9 +76,9 @@ NULL = {
     "Subjects in a neutral column, likeness 0.3": renamed(lambda rng: worlds.subjects(rng, likeness=0.3)),
     **{f"Subjects unnamed, in runs, likeness {r}": unnamed(r, lambda frame, rng: frame) for r in (0.2, 0.4)},
     **{f"Subjects unnamed, shuffled, likeness {r}": unnamed(r) for r in (0.2, 0.3, 0.4, 0.5, 0.7)},
-    "Sites in `site`, shift 0.5": renamed(with_sites(0.5), origin="site"),
+    "Sites in `site`, shift 0.5": renamed(with_sites(0.5), k="site"),
     **{f"Sites in a neutral column, shift {shift}": with_sites(shift) for shift in (0.3, 0.5, 1)},
-    **{f"Sites unrecorded, shift {shift}": with_sites(shift, "origin") for shift in (0.5, 0.75, 1, 2)},
+    **{f"Sites unrecorded, shift {shift}": with_sites(shift, "k") for shift in (0.5, 0.75, 1, 2)},
     "Time series in order": worlds.series,
     "Copies with added noise": jittered,
 }
@@ -81,7 +86,7 @@ NULL = {
 
 def fooled(table):
     """Whether 5 nearest neighbours beat chance by 2.2 standard errors on a quarter of the units."""
-    values = table.features.select_dtypes("number").to_numpy()
+    values = table.features.frame().select_dtypes("number").to_numpy()
     train, test = next(GroupShuffleSplit(test_size=0.25, random_state=0).split(values, groups=table.unit))
     if len(set(table.y[test])) < 2:
         return False
@@ -92,17 +97,22 @@ def fooled(table):
 def draws_of(make, draws):
     for seed in range(draws):
         table = scanned(make(np.random.default_rng(seed)), seed=seed)
-        yield table, any(check.status == "fail" for check in run_scans(table, {}))
+        yield table, {check.status for check in run_scans(table, {})}
 
 
 def main(draws):
     print("| Ordinary table | Blocked |\n|---|---|")
     for name, make in ORDINARY.items():
-        print(f"| {name} | {np.mean([blocked for _, blocked in draws_of(make, draws)]):.0%} |")
-    print("\n| No real effect | Blocked | Fooled | Fooled and not blocked |\n|---|---|---|---|")
+        print(f"| {name} | {np.mean(['fail' in said for _, said in draws_of(make, draws)]):.0%} |")
+    print(
+        "\n| No real effect | Blocked | Only warned | Fooled | Fooled and not blocked"
+        " |\n|---|---|---|---|---|"
+    )
     for name, make in NULL.items():
-        blocked, wrong = np.array([(blocked, fooled(table)) for table, blocked in draws_of(make, draws)]).T
-        print(f"| {name} | {blocked.mean():.0%} | {wrong.mean():.0%} | {(wrong & ~blocked).mean():.0%} |")
+        seen = [("fail" in said, "warn" in said, fooled(table)) for table, said in draws_of(make, draws)]
+        blocked, warned, wrong = np.array(seen).T
+        shares = (blocked, warned & ~blocked, wrong, wrong & ~blocked)
+        print(f"| {name} | {' | '.join(f'{share.mean():.0%}' for share in shares)} |")
     print("\n| Exploration rows x columns | CPU seconds |\n|---|---|")
     for rows, columns in ((200, 10), (100_000, 100), (500, 50_000)):
         table = scanned(worlds.plain(np.random.default_rng(0), round(rows / 0.75), columns))

@@ -48,7 +48,7 @@ FAULTS = {
     "deep prefix": ("undeclared_group", lambda rng: named_subjects(rng, "file", "s{0}-r{1}-t{1}.wav")),
     "joined prefix": ("undeclared_group", lambda rng: named_subjects(rng, "file", "S{}V{}")),
     "named site": ("undeclared_site", lambda rng: worlds.sites(rng).rename(columns={"origin": "centre"})),
-    "neutral site": ("undeclared_site", worlds.sites),
+    "neutral site": ("undeclared_site", lambda rng: worlds.sites(rng).rename(columns={"origin": "k"})),
     "order": ("row_order", worlds.series),
     "date": ("undeclared_time", lambda rng: worlds.series(rng).assign(seen=DAYS)),
     "shuffled date": (

@@ -7,7 +7,7 @@ from scans.tables import typed
 from sklearn import datasets
 
 from unfooled.data.order import order_blocks
-from unfooled.data.ties import copies_in
+from unfooled.data.ties import copies_in, runs_in
 from unfooled.features.profile import Profile
 
 
@@ -65,3 +65,20 @@ def test_sorting_by_the_label_makes_no_blocks(name):
 def test_sorting_by_a_feature_or_a_design_makes_no_blocks(rng):
     assert blocks(worlds.one_factor(rng).sort_values("x0")) is None
     assert blocks(worlds.factorial(rng), classification=False) is None
+
+
+def runs(frame):
+    return runs_in(Profile.of(typed(frame.drop(columns="y"))), frame["y"].to_numpy())
+
+
+def test_subjects_in_runs_are_found_by_their_length_or_by_a_counter(rng):
+    frame = worlds.subjects(rng, 80, 3).sort_values("y", kind="stable")
+    uneven = frame[rng.random(240) < 0.8]
+    uneven = uneven.assign(take=uneven.groupby("who").cumcount())
+    for table in (frame, uneven):
+        np.testing.assert_array_equal(runs(table.drop(columns="who")), pd.factorize(table["who"])[0])
+
+
+def test_a_sorted_file_or_a_series_that_counts_its_hours_has_no_runs(rng):
+    assert runs(worlds.plain(rng).sort_values("y")) is None
+    assert runs(worlds.series(rng, 480).assign(hour=np.arange(480) % 24, y=np.arange(480) // 48 % 2)) is None

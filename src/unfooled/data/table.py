@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from unfooled import limits
+from unfooled.data.identifiers import identifiers
 from unfooled.data.labels import matching
 from unfooled.data.prepare import PrepareProbe, prepared, probe_prepare
 from unfooled.data.reading import Expected, Table, read_table, tidy_frame
 from unfooled.errors import UserError, listing, suggestion
 from unfooled.features.table import TableFeatures
+from unfooled.ledger.store import read_ledger
 from unfooled.plan.model import Plan
 from unfooled.plan.table import Columns, Data, ReadOptions
 from unfooled.records.base import Check
+from unfooled.records.entries import Opening
 from unfooled.stats.outputs import Bools
 
 Reader = Callable[[Path, ReadOptions, Expected], Table]
@@ -119,6 +122,21 @@ def _roles(plan: Plan, table: Table, where: str) -> dict[str, str]:
     }
 
 
+def _opened_with_identifiers(target: str) -> bool:
+    """Whether 0.1.0 opened this study, with them in its frozen plan. Its openings alone lack `earlier`."""
+    openings = (opening for _, opening in read_ledger().of(Opening))
+    return any(each.target == target and "earlier" not in each.model_fields_set for each in openings)
+
+
+def _identifiers(plan: Plan, frame: pd.DataFrame, features: list[str]) -> list[str]:
+    """The features that only name their rows, less any that the plan asks for by name."""
+    data = plan.table
+    lists = [data.features, data.categorical, *(each.features for each in plan.compared.values())]
+    wanted = {item.name for items in lists for item in items or []} | set(data.confounds)
+    found = [name for name in identifiers(frame[features]) if name not in wanted]
+    return found if 0 < len(found) < len(features) and not _opened_with_identifiers(data.target) else []
+
+
 def _own_subjects(plan: Plan, frame: pd.DataFrame, sealed: pd.DataFrame) -> pd.DataFrame:
     """The holdout file less the table's own subjects, or with its ids set apart if they name other ones."""
     data, holdout = plan.table, plan.holdout
@@ -207,6 +225,14 @@ def assign_roles(plan: Plan, table: Table, read: Reader = read_table) -> StudyTa
     features = [name for name in frame.columns if roles.get(name, "confound") == "confound"]
     if not features:
         raise UserError(f"No column of {where} is left as a feature. Shorten `data.exclude`.")
+    notes = list(table.notes)
+    if naming := _identifiers(plan, frame, features):
+        roles |= dict.fromkeys(naming, "excluded")
+        features = [name for name in features if name not in naming]
+        notes.append(
+            f"Left out, since an identifier is no feature: {listing(naming)}. "
+            "To keep one, name it in `data.features`, as in `[{pattern: .}, NAME]`."
+        )
     named = None
     if holdout.path:
         frame, named = _with_holdout_file(plan, frame, [*features, *_structure(plan).values()], read)
@@ -217,4 +243,4 @@ def assign_roles(plan: Plan, table: Table, read: Reader = read_table) -> StudyTa
     if not kept.all():
         frame, named = frame[kept], None if named is None else named[kept]
     _check_cells(plan, frame, features, where)
-    return StudyTable(frame, features, roles, named, int((~kept).sum()), table.notes, table.warnings)
+    return StudyTable(frame, features, roles, named, int((~kept).sum()), notes, table.warnings)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.outputs import Bools, Floats, Ints
 from unfooled.stats.ranks import midranks
 
 TINY = 1e-12
@@ -69,9 +69,10 @@ class Clustering:
     p_value: float
 
 
-def clustering(label: Floats, codes: Ints) -> Clustering:
+def clustering(label: Floats, codes: Ints, weight: float = 1.0) -> Clustering:
     """One-way ICC(1), pooled over the lines of `label`, for levels numbered without gaps.
 
+    A row counts as `weight` independent ones.
     The F test alone is fooled when a rare class happens to miss every repeated level, so p is 1 unless
     the products of labels within levels also stand 3 standard errors above chance.
     """
@@ -89,7 +90,9 @@ def clustering(label: Floats, codes: Ints) -> Clustering:
     spread, repeats = (covariance**2).sum(), (1 - 1 / sizes).sum()
     pairs = explained - ((label**2).sum(axis=0) / sizes[codes]).sum() + (rows - levels) * total / rows**2
     dimensions = np.trace(covariance) ** 2 / spread
-    p_value = special.fdtrc(dimensions * (levels - 1), dimensions * (rows - levels), between / within)
+    p_value = special.fdtrc(
+        dimensions * (levels - 1), dimensions * (rows - levels), weight * between / within
+    )
     return Clustering(float(icc), float(p_value) if pairs >= 3 * np.sqrt(2 * repeats * spread) else 1.0)
 
 
@@ -149,6 +152,25 @@ def class_aucs(ranks: Floats, classes: Ints) -> Floats:
     pairs = inside * (known.sum(axis=1, keepdims=True) - inside)
     wins = level_sums(np.where(known, ranks, 0), classes) - inside * (inside + 1) / 2
     return 0.5 + np.abs(wins - pairs / 2) / np.maximum(pairs, 1)
+
+
+@dataclass(frozen=True)
+class RankTest:
+    """The chance that a marked row ranks above another, and its two-sided p-value."""
+
+    auc: float
+    p_value: float
+
+
+def rank_test(ranks: Floats, marked: Bools, weight: float = 1.0) -> RankTest:
+    """Mann and Whitney's test on one line of midranks, with a row counting as `weight` independent ones."""
+    marked, ranks = marked[~np.isnan(ranks)], ranks[~np.isnan(ranks)]
+    inside, outside = int(marked.sum()), int((~marked).sum())
+    if not inside or not outside or not np.ptp(ranks):
+        return RankTest(0.5, 1.0)
+    lead = ranks[marked].mean() - ranks[~marked].mean()
+    error = ranks.std(ddof=1) * np.sqrt((1 / inside + 1 / outside) / weight)
+    return RankTest(float(0.5 + lead / len(ranks)), float(2 * special.ndtr(-abs(lead) / error)))
 
 
 def correlations(values: Floats, other: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.outputs import Bools, Floats, Ints
 
 QUERIES = 1_000
 
@@ -59,14 +59,25 @@ def whitened(points: Floats) -> Floats:
     return (axes / np.sqrt(variances + 0.02)).T @ points
 
 
-def row_hashes(values: Floats) -> np.ndarray:
-    """64 bits a row, equal for rows whose values are equal or missing alike."""
+def _cell_hashes(values: Floats) -> np.ndarray:
     bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
     bits += np.random.default_rng(0).integers(2**63, size=(len(values), 1), dtype=np.uint64)
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0x9E3779B97F4A7C15):
         bits ^= bits >> np.uint64(31)
         bits *= np.uint64(multiplier)
-    return bits.sum(axis=0)
+    return bits
+
+
+def row_hashes(values: Floats) -> np.ndarray:
+    """64 bits a row, equal for rows whose values are equal or missing alike."""
+    return _cell_hashes(values).sum(axis=0)
+
+
+def distinct_without_each(values: Floats) -> Ints:
+    """For each line, how many distinct rows the other lines have."""
+    cells = _cell_hashes(values)
+    rest = np.sort(cells.sum(axis=0) - cells, axis=1)
+    return 1 + np.count_nonzero(rest[:, 1:] != rest[:, :-1], axis=1)
 
 
 def clumps(points: Floats, most: int) -> tuple[Ints, float]:
@@ -92,3 +103,36 @@ def clumps(points: Floats, most: int) -> tuple[Ints, float]:
         spread = np.sqrt((here.var() + there.var()) / 2) + 1e-12
         gaps[one, two] = gaps[two, one] = (here.mean() - there.mean()) / spread
     return codes, float(np.median(gaps.min(axis=1)))
+
+
+def between(offsets: Floats) -> Bools:
+    """(1 + p, rows): whether a row lies between two neighbours in every line; then in all lines but each one.
+
+    `offsets` is (p, rows, k): each neighbour less the row. A line in which all three are equal is no miss.
+    """
+    signs = np.sign(offsets).astype(np.int8)
+    first, second = (signs[:, :, side] for side in np.triu_indices(offsets.shape[2], 1))
+    missed = first != -second
+    misses, crossed = missed.sum(axis=0), (first * second < 0).sum(axis=0)
+    # Fewer than three lines are crossed too easily by steps of whole numbers.
+    telling = crossed + misses > 2
+    return np.vstack([((misses == 0) & telling).any(axis=1), (missed & (misses == 1) & telling).any(axis=2)])
+
+
+def in_line(offsets: Floats, angle: float) -> Bools:
+    """(2, rows): whether a row is within `angle` of a line through two neighbours; then twice that."""
+    if len(offsets) < 3:
+        return np.zeros((2, offsets.shape[1]), dtype=bool)
+    # Stretching keeps lines straight, and stops one wide column from making everything look like a line.
+    offsets = offsets / np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-12)
+    lengths = np.linalg.norm(offsets, axis=0)
+    units = offsets / np.maximum(lengths, 1e-12)
+    first, second = np.triu_indices(offsets.shape[2], 1)
+    signed = (units.transpose(1, 2, 0) @ units.transpose(1, 0, 2))[:, first, second]
+    cosines = np.abs(signed)
+    # Two neighbours that are copies of each other are in line with any row.
+    apart = (
+        np.abs(lengths[:, first] - np.sign(signed) * lengths[:, second]) > np.sqrt(angle) * lengths[:, second]
+    )
+    straight, bent = apart & (cosines > np.cos(angle)), apart & (cosines > np.cos(2 * angle))
+    return np.array([straight.any(axis=1), (bent & ~straight).any(axis=1)])

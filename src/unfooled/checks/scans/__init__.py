@@ -43,7 +43,8 @@ def run_scans(table: Scanned, acknowledge: dict[str, dict[str, str]]) -> list[Ch
     shown = {
         name: each[: 1 if any(f.line for f in each) else MOST_FAILURES] for name, each in failing.items()
     }
-    settlement = settle(failing, shown, table.data, acknowledge)
+    settlement = settle(failing, shown, table, acknowledge)
+    blamed = {name for each in failing.values() for f in each for name in (f.column, *f.exclude)}
     checks: list[Check] = []
     for name, findings in found.items():
         about = Finder(name, _scans()[name].GATE)
@@ -57,7 +58,12 @@ def run_scans(table: Scanned, acknowledge: dict[str, dict[str, str]]) -> list[Ch
             if reason := _reason(finding, acknowledge.get(name, {})):
                 check = about("warn", finding.summary, subject=finding.column, scope=finding.scope)
                 checks.append(check.model_copy(update={"acknowledged": reason}))
-        for finding in [f for f in findings if f.status != "fail"][:MOST_WARNINGS]:
+        # A warning that a failure accounts for would only repeat it.
+        others = [f for f in findings if f.status != "fail" and not (f.column and f.column in blamed)]
+        others = [f for f in others if not any(failing[scan] for scan in f.causes)]
+        if not others and not any(f.status == "fail" for f in findings):
+            others = [Finding("not_applicable", "A failure of another scan accounts for what this one saw.")]
+        for finding in others[:MOST_WARNINGS]:
             remedy = suggestion(finding, table.data)
             checks.append(
                 about(finding.status, finding.summary, remedy, subject=finding.column, scope=finding.scope)
@@ -78,6 +84,6 @@ def likely_roles(table: Scanned) -> list[tuple[str, str]]:
         roles["id"] = (f"id: {scalar(table.identifier)}", "This column names each row once.")
     unwanted = [f for f in findings if f.status == "fail" and f.exclude]
     if unwanted:
-        line = exclude_lines(table.data, [f.column for f in unwanted if f.column])[0]
+        line = exclude_lines(table.data, [name for f in unwanted for name in f.exclude])[0]
         roles["exclude"] = (line, " ".join(finding.summary for finding in unwanted[:MOST_WARNINGS]))
     return list(roles.values())

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from unfooled.checks.scans.findings import literal, scalar
+from unfooled.data.thresholds import HANDFUL, MOST, REPEATED
 from unfooled.features.profile import NUMBERING, TIME_NAME, WIDE, Profile, words
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints
 
-Hint = Literal["subject", "prefix", "id", "site", "none"]
+Hint = Literal["subject", "prefix", "id", "site", "place", "none"]
 
 SUBJECTS = (
     "subject|subj|sub|patient|participant|person|individual|volunteer|respondent|donor|speaker|writer|user|"
@@ -27,6 +28,11 @@ SITES = (
     "site|centre|center|hospital|clinic|institution|institute|facility|lab|laboratory|scanner|batch|plate|"
     "cohort|study|instrument|sequencer|flowcell"
 )
+PLACES = (
+    "location|loc|source|origin|dataset|database|ward|branch|store|outlet|factory|farm|station|campus|"
+    "region|district|city|town|county|country|device|machine|sensor|operator|vendor|provider|session|run|lot"
+)
+"""Words that name where rows were collected in one table, and a fact about them in another."""
 BODY = "tumou?r|primary|cancer|anatom[a-z]*|body|lesion|metasta[a-z]*|injection|infection|binding|web|birth"
 CATEGORY = "type|category|class|status|source|level|group|disposition|gender|sex|race|education|zip|postal"
 HINTS: dict[Hint, re.Pattern[str]] = {
@@ -36,10 +42,13 @@ HINTS: dict[Hint, re.Pattern[str]] = {
         rf"^({SUBJECTS})$|(^| )({SUBJECTS}) ?({NUMBERING})$|^id( ({SUBJECTS}))?$"
         r"|^(pid|sid|ptid|rid|mrn|usubjid)$"
     ),
-    "id": re.compile(rf"(^| )(id|uid|uuid|identifier)$|^id |^({CLUSTERS}) ?({NUMBERING})?$"),
+    "id": re.compile(rf"(^| )(id|uid|uuid|identifier)$|^id |^({CLUSTERS}) ?({NUMBERING})?$|^nr$"),
+    "place": re.compile(rf"(^| )({PLACES}) ?({NUMBERING})?$"),
 }
 SITE_VALUE = re.compile(rf"({SITES})[\W_]*\w{{1,3}}", re.IGNORECASE)
 DATE_OR_NUMBER = re.compile(r"\d{1,4}([-/.:])\d\d?\1\d{1,4}([ T].*)?|-?\d*[.,]\d+")
+MEASUREMENT = re.compile(r"\d{1,3} ?[/x] ?\d{1,3}")
+"""Two numbers in one cell, such as a blood pressure."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,21 @@ class Key:
     def repeated(self) -> float:
         """The share of rows whose level has other rows."""
         return float(self.sizes[self.sizes > 1].sum() / self.sizes.sum())
+
+    @property
+    def lopsided(self) -> bool:
+        """Whether one level is far larger than a subject would be."""
+        return bool(self.sizes.max() > max(REPEATED * self.sizes.sum(), 2 * self.sizes.mean()))
+
+    @property
+    def even(self) -> bool:
+        """Whether the levels are of like size."""
+        return bool(self.sizes.std() <= MOST * self.sizes.mean())
+
+    @property
+    def listed(self) -> bool:
+        """Whether the file has each level's rows together."""
+        return bool(np.count_nonzero(np.diff(self.codes)) < len(self.sizes))
 
     @property
     def group_line(self) -> str:
@@ -114,19 +138,29 @@ def _prefixes(column: pd.Series) -> Iterator[tuple[str, str, Ints]]:
             yield pattern, found[0], np.where(codes < 0, -1, prefix_codes[codes])
 
 
-def find_keys(frame: pd.DataFrame, columns: Profile, rows: Ints, label: Floats) -> Iterator[Key]:
+def _serial_weight(label: Floats, codes: Ints) -> float:
+    """What a row counts for. Where a level lists its rows by label, sealing a block unbalances it."""
+    likeness = max(association.autocorrelation(association.centred_within(label, codes))[0], 0)
+    return (1 - likeness) / (1 + likeness)
+
+
+def find_keys(
+    frame: pd.DataFrame, columns: Profile, rows: Ints, label: Floats, *, blocks: bool
+) -> Iterator[Key]:
     """The keys of a frame that repeat among `rows`, with how each clusters the label of those rows."""
     text = columns.kinds == "O"
-    usable = (text | columns.whole) & (columns.levels > 1) & (columns.known >= len(frame) / 2)
+    usable = (text | columns.whole) & (columns.levels > 1) & (columns.known >= MOST * len(frame))
     unnamed = (text & (text.sum() < WIDE)) | (columns.whole & (columns.whole.sum() < WIDE))
     for at in np.flatnonzero(usable & ~columns.named(TIME_NAME, usable)):
         name, hint = columns.names[at], _hint(columns.names[at])
         if hint == "none" and not unnamed[at]:
             continue
-        if not text[at] and columns.levels[at] > 2 and (columns.values[at] == 0).mean() > 0.6:
+        if text[at] and all(map(MEASUREMENT.fullmatch, frame[name].head(200).dropna())):
+            continue
+        if not text[at] and columns.levels[at] > 2 and (columns.values[at] == 0).mean() > MOST:
             hint = "none"  # mostly zeros: a count, such as stays in `hospital`
         ways: list[tuple[str | None, str | None, Ints]] = [(None, None, columns.codes[at])]
-        if text[at] and (columns.levels[at] >= columns.known[at] / 2 or hint in ("subject", "id")):
+        if text[at] and (columns.levels[at] >= MOST * columns.known[at] or hint in ("subject", "id")):
             ways += _prefixes(frame[name])
         if text[at] and hint == "none" and all(map(SITE_VALUE.fullmatch, frame[name].head(200).dropna())):
             hint = "site"
@@ -136,11 +170,11 @@ def find_keys(frame: pd.DataFrame, columns: Profile, rows: Ints, label: Floats) 
             sizes = np.bincount(codes)
             if not 1 < len(sizes) < len(known):
                 continue
-            counted = hint == "none" and not text[at] and len(sizes) >= 6
+            counted = hint in ("none", "place") and not text[at] and len(sizes) > HANDFUL
             amounts = columns.ranks[at, rows][known] if counted else None
             lines = label[:, known]
             if amounts is not None:
                 lines = association.detrended(lines, amounts[None])
-            alike = association.clustering(lines, codes)
+            alike = association.clustering(lines, codes, _serial_weight(lines, codes) if blocks else 1.0)
             suggests = "prefix" if pattern else hint
             yield Key(name, pattern, example, suggests, every_row, known, codes, sizes, amounts, alike)

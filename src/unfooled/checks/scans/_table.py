@@ -5,16 +5,18 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from unfooled.checks.scans._keys import Key, find_keys
 from unfooled.data.order import Order, serial_order
+from unfooled.data.thresholds import CHANCE, FEW, HANDFUL, MOST
 from unfooled.data.ties import copies_in
 from unfooled.features.contract import Features
-from unfooled.features.profile import INDEX_NAME, Profile
+from unfooled.features.profile import INDEX_NAME, TIME_NAME, Profile
 from unfooled.plan.table import Data
 from unfooled.stats import association
 from unfooled.stats.neighbours import Neighbours, nearest, row_hashes, sampled
-from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.outputs import Bools, Floats, Ints
 from unfooled.targets.contract import Target
 from unfooled.targets.spelling import as_text
 
@@ -59,30 +61,71 @@ class Scanned:
         """Each row's class, or decile."""
         return self.target.strata(self.y)
 
-    @cached_property
-    def weight(self) -> float:
-        """The share of a row that counts as an independent sight of the label."""
-        if len(self.rows) == len(self.y):
-            return 1.0
-        return len(np.unique(self.unit * (self.strata.max() + 1) + self.strata)) / len(self.y)
+    @property
+    def lines(self) -> Ints:
+        """Each row's line in the file."""
+        return self.others.index.to_numpy()
 
     @cached_property
     def copies(self) -> Ints | None:
         return self.unit if self.unit_kind == "distinct row" else copies_in(self.columns)
 
     @cached_property
+    def sets(self) -> Ints | None:
+        """Each row's group or set of copies. Blocks are no such sets: a fault shows in each of their rows."""
+        if self.unit_kind == "block of rows":
+            return self.copies
+        return self.unit if self.unit_kind in ("group", "distinct row") else None
+
+    @cached_property
+    def weight(self) -> float:
+        """The share of a row that counts as an independent sight of the label."""
+        if self.sets is None:
+            return 1.0
+        return len(np.unique(self.sets * (self.strata.max() + 1) + self.strata)) / len(self.y)
+
+    @cached_property
+    def well_filled(self) -> Bools:
+        """The features that vary, and that most rows have."""
+        return (self.columns.known >= MOST * len(self.y)) & (self.columns.levels > 1)
+
+    @cached_property
+    def discrete(self) -> Ints:
+        """The places of the features that are categories, with several rows in each."""
+        columns = self.columns
+        few = np.maximum(np.where(columns.kinds == "O", 2 * FEW, FEW), 2 * len(self.classes))
+        most = np.minimum(few, len(self.y) * self.weight / HANDFUL)
+        return np.flatnonzero(self.well_filled & (columns.levels <= most) & (columns.kinds != "M"))
+
+    def following(self, at: int | np.integer) -> tuple[float, str]:
+        """How closely the label follows a feature, from 0 to 1 and in words; 0 if chance could do that."""
+        ranks = self.columns.ranks[at]
+        if self.classes:
+            marks = (self.strata == code for code in range(self.strata.max() + 1))
+            tests = [association.rank_test(ranks, marked, self.weight) for marked in marks]
+            strength = max((abs(2 * t.auc - 1) for t in tests if t.p_value < CHANCE), default=0.0)
+            return strength, f"AUC {(1 + strength) / 2:.2f}"
+        rho = abs(association.correlations(ranks[None], self.target.label_scores(self.y)[0])[0])
+        real = 2 * special.ndtr(-rho * np.sqrt(self.columns.known[at] * self.weight)) < CHANCE
+        return rho if real else 0.0, f"rank correlation {rho:.2f}"
+
+    @staticmethod
+    def clocks(columns: Profile) -> Bools:
+        """Numbers that are named like a time. `T7` or `week_3` is one of a series of measurements."""
+        found = columns.named(TIME_NAME, (columns.kinds == "f") & (columns.levels > 1))
+        found[found] = [not columns.names[at][-1].isdigit() for at in np.flatnonzero(found)]
+        return found
+
+    @cached_property
     def rows(self) -> Ints:
         """One row of each group or set of copies. What follows is on these rows alone."""
-        sets = self.unit if self.unit_kind in ("group", "distinct row") else None
-        if self.unit_kind == "block of rows":
-            sets = self.copies
-        if sets is None:
+        if self.sets is None:
             return np.arange(len(self.y))
         # A group's row is drawn at random, since first rows may all be one visit or one condition.
-        order = np.arange(len(sets))
+        order = np.arange(len(self.sets))
         if self.unit_kind == "group":
             np.random.default_rng(0).shuffle(order)
-        return np.sort(order[np.unique(sets[order], return_index=True)[1]])
+        return np.sort(order[np.unique(self.sets[order], return_index=True)[1]])
 
     @cached_property
     def unit_columns(self) -> Profile:
@@ -106,7 +149,8 @@ class Scanned:
     @cached_property
     def keys(self) -> list[Key]:
         frames = [(self.features.frame(), self.columns), (self.others, self.other_columns)]
-        return [key for frame, columns in frames for key in find_keys(frame, columns, self.rows, self.label)]
+        blocks = self.unit_kind == "block of rows"
+        return [key for each in frames for key in find_keys(*each, self.rows, self.label, blocks=blocks)]
 
     @cached_property
     def identifier(self) -> str | None:
@@ -121,11 +165,6 @@ class Scanned:
     def order(self, sequence: Ints, sites: Ints | None) -> Order:
         """How alike consecutive rows are, within sites, when `rows` are put in this sequence."""
         return serial_order(self.unit_columns, self.label, self.strata[self.rows], sites, sequence)
-
-    def clusters(self, key: Key) -> bool:
-        """Whether the label differs by the key. Sealing blocks of one class unbalances large levels."""
-        large = self.unit_kind == "block of rows" and len(key.sizes) < 2 * len(np.unique(self.unit))
-        return key.label.p_value < 0.001 and (not large or key.label.icc >= 0.4)
 
     def shifts(self, key: Key) -> Floats:
         """For each measured feature but the key itself, the share of its variance that the key sets."""
@@ -143,8 +182,8 @@ class Scanned:
         distinct = distinct[sampled(len(distinct), 200_000)]
         unit = self.unit[self.rows][distinct]
         sizes = np.unique(self.strata[self.rows][distinct], return_counts=True)[1]
-        count = min(20, int(np.median(sizes)) // 3 if self.classes else len(distinct) // 6)
-        if count < 6 or len(unit) - np.unique(unit, return_counts=True)[1].max() < count:
+        count = min(2 * FEW, int(np.median(sizes)) // 3 if self.classes else len(distinct) // 6)
+        if count <= HANDFUL or len(unit) - np.unique(unit, return_counts=True)[1].max() < count:
             return None
         found = nearest(points[:, distinct], unit, count)
         return found, found.agreement(self.label[:, distinct])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import yaml
 
+from unfooled.errors import listing
 from unfooled.records.base import Status
 
 
@@ -20,12 +21,24 @@ class Finding:
     """The start of a sentence that `line` or `exclude` completes, or else a whole one."""
     line: str | None = None
     """YAML for under `data`."""
-    exclude: bool = False
-    """Whether excluding the column settles the finding."""
+    exclude: tuple[str, ...] = ()
+    """The columns whose exclusion settles the finding."""
     causes: tuple[str, ...] = ()
     """Scans whose failure would account for this one, and whose remedy then comes first."""
     scope: str | None = None
     """What a verdict cannot be trusted for, if the study goes on with this finding unsettled."""
+
+
+@dataclass(frozen=True)
+class Rebuild:
+    """A tiny model that comes close to the target, by the places of its columns."""
+
+    columns: list[int]
+    seen: str
+    """What they do, as the rest of a sentence."""
+    fails: bool
+    culprits: list[int] | None = None
+    """The columns to exclude, if not all of them."""
 
 
 def by_urgency(findings: list[Finding], otherwise: str) -> list[Finding]:
@@ -36,6 +49,10 @@ def by_urgency(findings: list[Finding], otherwise: str) -> list[Finding]:
 def literal(text: str) -> str:
     """A user's text between backticks, for a sentence."""
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
+
+
+def literals(texts: list[str]) -> str:
+    return listing((literal(text)[1:-1] for text in texts), most=12)
 
 
 def scalar(text: str) -> str:

@@ -4,30 +4,30 @@ import numpy as np
 
 from unfooled.checks.scans._table import STRUCTURE, Scanned
 from unfooled.checks.scans.findings import Finding
-from unfooled.features.profile import FEW_LEVELS
+from unfooled.data.thresholds import EXACT, FEW, MARKED, NEARLY
 from unfooled.records.base import Gate
 from unfooled.stats.association import standardised
 
 GATE: Gate = "independent_repeats"
-CLOSE = 0.1
+CAUSES = (*STRUCTURE, "interpolated_rows")
 
 
 def scan(table: Scanned) -> list[Finding]:
     columns = table.unit_columns
     # Ranks would stretch the noise that was added to tied values.
-    points = standardised(columns.values[columns.measured & (columns.levels > FEW_LEVELS)])
-    found = table.neighbours(points) if len(points) >= 3 else None
+    points = standardised(columns.values[columns.measured & (columns.levels > FEW)])
+    found = table.neighbours(points) if len(points) > 2 else None
     if found is None:
         return [
             Finding("not_applicable", "Finding near copies takes 3 continuous features and 18 units a class.")
         ]
     distances, agreement = found[0].distances + 1e-9, found[1]
     count = distances.shape[1]
-    close = distances[:, 0] < CLOSE * distances[:, -1]
+    close = distances[:, 0] < MARKED * distances[:, -1]
     # Rows on a line or a sheet come close by chance. Their dimension shows in how the distances grow.
     growth = np.median(np.log2(distances[:, -1] / distances[:, count // 2 - 1]))
-    chance = 1 - (1 - CLOSE ** (1 / max(growth, 0.01))) ** (count - 1)
-    if close.mean() < 0.1 + 3 * chance:
+    chance = 1 - (1 - MARKED ** (1 / max(growth, 1e-9))) ** (count - 1)
+    if close.mean() < MARKED + 2 * chance:
         return [Finding("pass", "Few rows lie closer to another than chance allows.")]
     summary = f"{close.mean():.0%} of rows are nearly copies of another row"
     advice = (
@@ -35,7 +35,10 @@ def scan(table: Scanned) -> list[Finding]:
         "original and declare it as the `group`."
     )
     near, far = agreement[close, 0].mean(), agreement[close, count // 2 :].mean()
-    if near < 0.8 or near - far < 0.05 or table.timed:
-        return [Finding("warn", f"{summary}.", None, advice)]
+    # Like rows have like amounts in any smooth table. Only a copy has the very same.
+    same = near >= (NEARLY if table.classes else EXACT)
+    if not same or near - far < MARKED or table.timed:
+        return [Finding("warn", f"{summary}.", None, advice, causes=CAUSES)]
     summary += ", with the same label. A model could score by recalling the copy."
-    return [Finding("fail", summary, None, advice, causes=STRUCTURE)]
+    scope = "It covers near copies of this table's rows, and says little of new ones."
+    return [Finding("fail", summary, None, advice, causes=CAUSES, scope=scope)]

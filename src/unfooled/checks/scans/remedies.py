@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from unfooled.checks.scans.findings import Finding, scalar
+from unfooled.checks.scans._table import Scanned
+from unfooled.checks.scans.findings import Finding, literal, scalar
 from unfooled.errors import listing
 from unfooled.plan.table import Data
 from unfooled.records.base import Check, Record
@@ -28,7 +29,7 @@ class Settlement(Record):
     def text(self) -> str:
         sentences = list(self.advice)
         if self.lines:
-            sentences.append(f"To do that, {_adding(self.lines, self.replaced)}.")
+            sentences.append(f"In the plan, {_adding(self.lines, self.replaced)}.")
         place = "in place of the present `acknowledge`" if self.replaces_reasons else "at the end of the plan"
         sentences.append(f"Otherwise say why, with `acknowledge: {{{', '.join(self.reasons)}}}` {place}.")
         return " ".join(sentences)
@@ -69,8 +70,8 @@ def exclude_lines(data: Data, columns: list[str]) -> list[str]:
 def suggestion(finding: Finding, data: Data) -> str | None:
     """The remedy of a finding that does not fail."""
     lines = [finding.line] if finding.line else []
-    if finding.exclude and finding.column is not None:
-        lines = exclude_lines(data, [finding.column])
+    if finding.exclude:
+        lines = exclude_lines(data, list(finding.exclude))
     return f"{finding.advice}, {_adding(lines, _present(lines, data))}." if lines else finding.advice
 
 
@@ -85,30 +86,43 @@ def _reasons(shown: Findings, given: dict[str, dict[str, str]]) -> list[str]:
     ]
 
 
-def settle(failing: Findings, shown: Findings, data: Data, given: dict[str, dict[str, str]]) -> Settlement:
-    """`shown` are those of the failures that are listed. One that another accounts for adds no line."""
-    roots = [
-        f for findings in shown.values() for f in findings if not any(failing[scan] for scan in f.causes)
-    ]
-    advice: list[str] = []
+def _roots(findings: Findings, failing: Findings) -> list[Finding]:
+    """Those that no failure of another scan accounts for."""
+    return [f for each in findings.values() for f in each if not any(failing[scan] for scan in f.causes)]
+
+
+def _roles(roots: list[Finding]) -> list[Finding]:
+    """One finding for each key of the plan, and one key for each column."""
     roles: dict[str, Finding] = {}
     for finding in roots:
-        if finding.exclude:
-            advice.append(f"{finding.advice}, leave it out with `exclude`.")
-        elif finding.line is None:
-            advice.append(str(finding.advice))
-        elif key_of(finding.line) not in roles and all(f.column != finding.column for f in roles.values()):
-            roles[key_of(finding.line)] = finding
-            advice.append(f"{finding.advice}, declare that with `{key_of(finding.line)}`.")
-    lines = [str(finding.line) for finding in roles.values()]
-    if unwanted := [
-        f.column for each in failing.values() for f in each if f.exclude and f.column is not None
-    ]:
-        lines += exclude_lines(data, unwanted)
+        if finding.line and all(other.column != finding.column for other in roles.values()):
+            roles.setdefault(key_of(finding.line), finding)
+    return list(roles.values())
+
+
+def settle(
+    failing: Findings, shown: Findings, table: Scanned, given: dict[str, dict[str, str]]
+) -> Settlement:
+    """`shown` are those of the failures that are listed. One that another accounts for adds no line."""
+    roots = _roots(shown, failing)
+    roles = _roles(roots)
+    advice = [f"{finding.advice}, declare that with `{key_of(str(finding.line))}`." for finding in roles]
+    advice += [str(finding.advice) for finding in roots if not finding.line and not finding.exclude]
+    lines, declared = [str(finding.line) for finding in roles], {finding.column for finding in roles}
+    unwanted = dict.fromkeys(name for f in _roots(failing, failing) for name in f.exclude)
+    names = [name for name in unwanted if name not in declared]
+    last = []
+    if names and not set(table.columns.names) - declared - set(names):
+        last = [
+            f"A study needs a feature, so {literal(names.pop())} stays. Add columns that are known in time."
+        ]
+    if names:
+        advice += [f"{finding.advice}, leave it out with `exclude`." for finding in roots if finding.exclude]
+        lines += exclude_lines(table.data, names)
     return Settlement(
-        advice=list(dict.fromkeys(advice)),
+        advice=list(dict.fromkeys([*advice, *last])),
         lines=lines,
-        replaced=_present(lines, data),
+        replaced=_present(lines, table.data),
         reasons=_reasons(shown, given),
         replaces_reasons=bool(given),
     )

@@ -4,10 +4,12 @@ A real effect is smooth, so agreement fades slowly with distance. Among subjects
 """
 
 import numpy as np
+from scipy import special
 
 from unfooled.checks.scans._table import STRUCTURE, Scanned
 from unfooled.checks.scans.findings import Finding
-from unfooled.records.base import Gate
+from unfooled.data.thresholds import CHANCE, CLEAR, ENOUGH, HANDFUL, MARKED, MOST, TWINS
+from unfooled.records.base import Gate, Status
 from unfooled.stats.neighbours import directions, sampled, whitened
 from unfooled.stats.outputs import Floats
 
@@ -21,21 +23,23 @@ def _beyond(agreement: Floats) -> Floats:
 
 
 def scan(table: Scanned) -> list[Finding]:
-    enough = len(table.scores) >= 5 and len(table.rows) >= 60
+    enough = len(table.scores) >= HANDFUL and len(table.rows) >= ENOUGH
     found = table.neighbours(directions(table.scores)) if enough else None
     if found is None:
-        return [Finding("not_applicable", "Finding twins takes 5 numeric features, 60 units and 18 a class.")]
+        return [Finding("not_applicable", "Finding twins takes 5 numeric features, 50 units and 18 a class.")]
     agreement = found[1]
     error = 1 / np.sqrt(len(agreement))
-    near, beyond = 0.75 * agreement[:, 0].mean() + 0.25 * agreement[:, 1].mean(), _beyond(agreement)
-    if near - beyond[1] >= 3 * error:
+    luck = -special.ndtri(CHANCE) * error
+    near, beyond = np.average(agreement[:, :2].mean(axis=0), weights=[3, 1]), _beyond(agreement)
+    if near - beyond[1] >= luck:
         # One dominant factor, such as size, can hide a smooth effect from the further neighbours.
         again = table.neighbours(directions(whitened(table.scores[sampled(len(table.scores), 200)])))
         beyond = np.maximum(beyond, _beyond(again[1])) if again else beyond
     middle, far = beyond
-    steep = near - middle - 3 * far >= 2 * error and near - far >= max(0.15, 3.5 * error)
-    plain = near >= 0.75 and near - far >= 0.55
-    if not steep and near - far < max(0.25, 3 * error):
+    steep = near - middle - 3 * far >= 2 * error and near - far >= max(MARKED, luck)
+    plain = near >= TWINS and near - far >= MOST
+    stops = near - far >= max(CLEAR, luck) and far <= CLEAR * near
+    if not (steep or plain or stops):
         return [Finding("pass", "The nearest row tells little more of a row's label than the next nearest.")]
     summary = (
         f"Rows seem to have twins. The label agrees with the nearest rows' ({near:.2f}, where 0 is chance "
@@ -46,5 +50,7 @@ def scan(table: Scanned) -> list[Finding]:
         "If several rows come from one subject, add a column that names it and declare that as the `group`."
     )
     # With few rows, two or three real subtypes look the same as subjects.
-    fails = (steep or plain) if len(agreement) >= 100 else near - far >= 0.75
-    return [Finding("fail" if fails and not table.timed else "warn", summary, None, advice, causes=STRUCTURE)]
+    fails = (steep or plain) if len(agreement) >= 2 * ENOUGH else near - far >= TWINS
+    scope = "It may rest on recognising this table's subjects, and says little of new ones."
+    status: Status = "fail" if fails and not table.timed else "warn"
+    return [Finding(status, summary, None, advice, causes=(*STRUCTURE, "interpolated_rows"), scope=scope)]

@@ -1,0 +1,51 @@
+"""A length of follow-up. It ends when the event happens, so the outcome sets it."""
+
+import re
+
+import numpy as np
+
+from unfooled.checks.scans._table import Scanned
+from unfooled.checks.scans.findings import Finding, by_urgency, literal
+from unfooled.data.thresholds import CLEAR, FEW, MARKED, MOST
+from unfooled.features.profile import words
+from unfooled.records.base import Gate, Status
+from unfooled.stats import association
+
+GATE: Gate = "correctness"
+SPAN = "time|days|weeks|months|years"
+FOLLOW_UP = re.compile(
+    rf"^time$|^({SPAN}) (to|until) |follow ?up|(^| )(fu|surv|survival|os|pfs|dfs|rfs|efs|dss) ?({SPAN})$"
+)
+DURATION = re.compile(rf"({SPAN}|duration|tenure|survival)$|^(time|days|duration) ")
+
+
+def scan(table: Scanned) -> list[Finding]:
+    if not table.classes:
+        return [Finding("not_applicable", "Follow-up gives an event away, and this target has no classes.")]
+    columns = table.columns
+    spans = table.well_filled & (columns.kinds == "f") & (columns.levels > FEW) & ~columns.index
+    spans[spans] = ~(columns.values[spans] < 0).any(axis=1)
+    aucs = np.zeros(len(spans))
+    aucs[table.well_filled] = association.class_aucs(columns.ranks[table.well_filled], table.strata).max(
+        axis=1
+    )
+    rare = table.strata == np.bincount(table.strata).argmin()
+    best = aucs == aucs.max(initial=0)
+    findings = []
+    for at in np.flatnonzero(spans & (aucs >= (1 + MARKED) / 2) & (columns.named(FOLLOW_UP, spans) | best)):
+        name, named = columns.names[at], bool(FOLLOW_UP.search(words(columns.names[at])))
+        # Under another name it shows as the best predictor, the file's order, and short for the rare class.
+        early = association.rank_test(columns.ranks[at], rare).auc < MOST
+        hinted = DURATION.search(words(name)) or (early and (np.diff(columns.values[at]) >= 0).all())
+        clear = table.following(at)[0] >= CLEAR
+        if named or (hinted and clear):
+            summary = (
+                f"{literal(name)} {'looks like' if named and clear else 'may be'} a length of follow-up, and"
+                f" it goes with the label (AUC {aucs[at]:.2f}). Follow-up ends at the event, so the outcome"
+                " sets it."
+            )
+            advice = "If a length of time is known only once the outcome is"
+            scope = f"It holds only where {literal(name)} is known before the outcome is."
+            status: Status = "fail" if named and clear else "warn"
+            findings.append(Finding(status, summary, name, advice, exclude=(name,), scope=scope))
+    return by_urgency(findings, "No feature looks like a length of follow-up.")
