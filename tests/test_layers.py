@@ -19,10 +19,10 @@ LAYERS = [
     {"data"},
     {"seal", "candidates"},
     {"checks"},
-    {"verdict", "paper"},
+    {"verdict", "trace", "paper"},
     {"claims"},
     {"engine", "report"},
-    {"api", "study", "trace"},
+    {"api", "study"},
     {"cli", "launch"},
 ]
 LAYER = {name: number for number, names in enumerate(LAYERS) for name in names}

@@ -12,6 +12,7 @@ from studies import ROOT
 from tests.trace.twins import LOOKALIKES, SCORE, SPLIT, START, TWINS, files
 from unfooled.cli import main
 from unfooled.errors import UserError
+from unfooled.plan.table import Group
 from unfooled.trace.examine import examine
 from unfooled.trace.findings import KINDS
 from unfooled.trace.interpreter import Runs, started
@@ -54,7 +55,9 @@ def test_a_leak_is_named_at_its_line_and_its_twin_is_clean(trace, folder, name, 
     kind = name.partition(":")[0]
     texts, marked = files(TWINS[name], leaky=leaky)
     (folder / "helper.py").write_text(texts.get("helper.py", ""))
-    outcome = trace(texts["analysis.py"], group="person" if kind == "groups_on_both_sides" else None)
+    outcome = trace(
+        texts["analysis.py"], group=Group(column="person") if kind == "groups_on_both_sides" else None
+    )
     assert outcome.verdict == (KINDS[kind].level if leaky else "clean"), str(outcome)
     found = {(each.kind, each.place.file, each.place.line) for each in outcome.findings}
     assert found == {(kind, *place) for place in marked}, str(outcome)

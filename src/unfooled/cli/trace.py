@@ -36,6 +36,7 @@ def command(
     folder. That is no sandbox: trace only code that you would run.
     """
     from unfooled.errors import UserError
+    from unfooled.plan.table import Group
     from unfooled.trace.examine import examine
     from unfooled.trace.interpreter import Runs, started
     from unfooled.trace.source import Source
@@ -45,7 +46,7 @@ def command(
     source = Source.read(file)
     with started(python or sys.executable) as interpreter:
         runs = Runs(interpreter, source, data, full, seconds, partial(click.echo, err=True))
-        outcome = examine(runs, target, group)
+        outcome = examine(runs, target, Group(column=group) if group else None)
     click.echo(outcome)
     if out:
         out.write_text(json.dumps(outcome.as_json(), indent=2) + "\n", encoding="utf-8")

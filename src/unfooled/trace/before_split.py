@@ -1,6 +1,7 @@
 """Does the table that reaches the split depend on the labels, or on other rows?"""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -60,31 +61,49 @@ def _same_test_rows(probes: Probes, evaluation: Evaluation, other: Run) -> bool:
     )
 
 
-def with_test_labels_reordered(probes: Probes, evaluation: Evaluation, seed: int) -> Run | None:
-    """A run in which the test rows trade labels in the whole table, if the split then stays."""
-    rows = evaluation.test_rows()
-    if evaluation.whole is None or evaluation.fit is None or len(rows) < len(evaluation.X) / 2:
-        return None
-    truth = evaluation.truth.values[list(rows), -1:]
+def _test_labels(probes: Probes, evaluation: Evaluation) -> Iterator[tuple[Table, list[int]]]:
+    """The tables that hold the test labels among others, the oldest first, with those rows' places."""
+    origins = probes.base.origins(evaluation.X)
     for table, marks in probes.labels.items():
-        if len(table) == len(evaluation.whole) and marks.any():
-            if not following(truth, table.values[list(rows.values()), marks.argmax()])[0]:
-                continue
-            run = probes.run("with other test labels", probes.relabelled(table, list(rows.values()), seed))
-            fit = run.events.get(evaluation.fit.key)
-            same_labels = fit and fit.y and fit.y.digest == evaluation.fit.y.digest
-            return run if same_labels and _same_test_rows(probes, evaluation, run) else None
+        if not marks.any() or len(table) <= len(evaluation.X):
+            continue
+        aligned = [rows for each, rows in origins.items() if len(each) == len(table)]
+        for rows in [origins[table]] if table in origins else aligned[:1]:
+            known = rows >= 0
+            labels = table.values[rows[known], marks.argmax()]
+            if known.mean() >= 0.5 and following(evaluation.truth.values[known, -1:], labels)[0]:
+                yield table, sorted(set(rows[known].tolist()))
+
+
+def with_test_labels_reordered(
+    probes: Probes, evaluation: Evaluation, seed: int, before: float = np.inf
+) -> Run | None:
+    """A run in which the test rows trade labels, in a table made `before` a time, if the split stays."""
+    if evaluation.whole is None or evaluation.fit is None:
+        return None
+    for table, rows in islice(_test_labels(probes, evaluation), 2):
+        if probes.base.makers[table].time >= before:
+            break
+        run = probes.run("with other test labels", probes.relabelled(table, rows, seed))
+        fit = run.events.get(evaluation.fit.key)
+        if (
+            fit
+            and fit.y
+            and fit.y.digest == evaluation.fit.y.digest
+            and _same_test_rows(probes, evaluation, run)
+        ):
+            return run
     return None
 
 
 def _sides_were_known(probes: Probes, table: Table, evaluation: Evaluation) -> bool:
     """Whether the sides may have been drawn before this table was made, so that it could respect them."""
-    if evaluation.fit is None or evaluation.whole is None:
+    if evaluation.whole is None or evaluation.event.what == "folds":
         return False
     made = probes.base.makers[table].time
     sizes = {len(evaluation.X), len(evaluation.whole) - len(evaluation.X)}
     drawn = any(len(t) in sizes and maker.time < made for t, maker in probes.base.makers.items())
-    return drawn or not split_of(probes.base, evaluation).details["library"]
+    return drawn or (evaluation.fit is not None and not split_of(probes.base, evaluation).details["library"])
 
 
 def _holds_both_sides(probes: Probes, table: Table, evaluation: Evaluation) -> bool:
@@ -127,7 +146,8 @@ def _in_same_order(base: Run, table: Table) -> list[Table]:
 
 def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator[Finding]:
     base, whole = probes.base, evaluation.whole
-    assert whole is not None
+    if whole is None:
+        return
     if base.twin(whole, shuffled) is None:
         raise CannotTellError(f"With shuffled labels, the run does not reach {evaluation.event.place}.")
     path = probes.first_moved(whole, shuffled)
@@ -149,6 +169,7 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
         return
     table = path[-1]
     probes.require_repeatable(base.makers[table])
+    probes.require_steady_sources(table, shuffled)
     kind = kind_of(probes, table, shuffled)
     if kind != "feature_selection" and not _reaches_model(probes, table, shuffled, evaluation):
         return
@@ -158,7 +179,7 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
         return
     if _sides_were_known(probes, table, evaluation):
         for seed in range(3):
-            run = with_test_labels_reordered(probes, evaluation, seed)
+            run = with_test_labels_reordered(probes, evaluation, seed, base.makers[table].time)
             if run is None:
                 raise CannotTellError(
                     f"{probes.place_of(table)} uses labels, and the split hides whose. "
@@ -168,15 +189,14 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
                 break
         else:
             return
-    yield Finding(kind, probes.place_of(table))
+    yield probes.finding(kind, table, shuffled)
 
 
 def by_other_rows(probes: Probes, evaluation: Evaluation) -> Iterator[Finding]:
     """Give the test rows other values, and see where the other rows move."""
     base, whole = probes.base, evaluation.whole
-    assert whole is not None
-    line = _in_same_order(base, whole)
-    if not line or not _holds_both_sides(probes, whole, evaluation):
+    line = _in_same_order(base, whole) if whole else []
+    if whole is None or not line or not _holds_both_sides(probes, whole, evaluation):
         return
     test = list(evaluation.test_rows().values())
     stretches = [(line, test)]
@@ -241,6 +261,8 @@ def _columns_moved(probes: Probes, table: Table, other: Run, rows: np.ndarray) -
     if twin is None or twin.values.shape != table.values.shape:
         return 0
     ours, theirs = table.values[rows], twin.values[rows]
+    if column_keys(ours) == column_keys(theirs):
+        return 0
     differ = ~np.isclose(ours, theirs, rtol=1e-9, atol=1e-12).all(axis=0)
     recoded = [
         (ours[:, j] % 1 == 0).all() and following(theirs[:, [j]], ours[:, j])[0]

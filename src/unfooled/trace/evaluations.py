@@ -1,22 +1,27 @@
 """Which predictions were scored, against what, and where their rows were split off."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from unfooled.trace.run import Event, Run
+from unfooled.trace.source import Place
 from unfooled.trace.table import Table, alike, positions
+
+FEWEST_FOLDS = 5
 
 
 @dataclass(eq=False)
 class Evaluation:
-    """A scored prediction, or a cross-validation by a library, which has no `fit`."""
+    """A scored prediction, or a cross-validation whose folds are not followed, which has no `fit`."""
 
     event: Event
     X: Table
     truth: Table
     whole: Table | None
-    """The table that reached the split."""
+    """The table that reached the split. None if the test rows come from a file of their own, or are lost."""
     part: Table | None = None
     """The scored rows as they left the split."""
     fit: Event | None = None
@@ -43,6 +48,12 @@ class Evaluation:
         return positions(self.part, self.whole)
 
 
+def _other_files(run: Run, *tables: Table) -> bool:
+    return len({run.makers[t] for t in tables if t in run.makers and run.makers[t].what == "read"}) == len(
+        tables
+    )
+
+
 def _evaluation(run: Run, event: Event, prediction: Event, truth: Table, guess: Table) -> Evaluation | None:
     fit = run.events.get(prediction.details["fit"])
     if fit is None or fit.X is None or fit.y is None:
@@ -50,6 +61,8 @@ def _evaluation(run: Run, event: Event, prediction: Event, truth: Table, guess: 
     line = run.line_of(prediction.X)
     cut = next((i for i, table in enumerate(line) if len(table) > len(prediction.X)), None)
     whole, part = (None, None) if cut is None else (line[cut], line[cut - 1])
+    if cut is None and _other_files(run, line[-1], run.line_of(fit.X)[-1]):
+        part = line[-1]
     return Evaluation(event, prediction.X, truth, whole, part, fit, prediction, guess)
 
 
@@ -96,7 +109,7 @@ def _by_hand(run: Run, prediction: Event) -> Evaluation | None:
         if (
             step.time > prediction.time
             and not step.details["inline"]
-            and (read := guesses.intersection(step.reads))
+            and (read := [table for table in step.reads if table in guesses])
         ):
             for table in step.reads:
                 labels = len(classes) > 10 or np.isin(table.vector, classes).all()
@@ -106,9 +119,22 @@ def _by_hand(run: Run, prediction: Event) -> Evaluation | None:
                     and labels
                     and table not in guesses | outs
                 ):
-                    return _evaluation(run, step, prediction, table, read.pop())
+                    return _evaluation(run, step, prediction, table, read[0])
             guesses.update(table for table in step.writes if len(table) == len(prediction.out))
     return None
+
+
+def _one_at_a_time(run: Run) -> Iterator[Evaluation]:
+    """Leave-one-out by hand: a line that predicts a few rows with each of many fits on part of a table."""
+    turns: dict[Place, list[Event]] = defaultdict(list)
+    for event in run.of("predict_few"):
+        turns[event.place].append(event)
+    for events in turns.values():
+        fit = run.events.get(events[0].details["fit"])
+        if fit and fit.X and fit.y and len({event.details["fit"] for event in events}) >= FEWEST_FOLDS:
+            whole = next((table for table in run.line_of(fit.X) if len(table) > len(fit.X)), None)
+            if whole:
+                yield Evaluation(events[0], fit.X, fit.y, whole)
 
 
 def evaluations(run: Run) -> list[Evaluation]:
@@ -116,6 +142,7 @@ def evaluations(run: Run) -> list[Evaluation]:
     scored = {each.prediction for each in found}
     found += [each for p in run.of("predict") if p not in scored and (each := _by_hand(run, p))]
     found += [Evaluation(e, e.X, e.y, e.X) for e in run.of("folds") if e.X is not None and e.y is not None]
+    found += _one_at_a_time(run)
     return sorted(found, key=lambda each: each.event.time)
 
 
@@ -125,7 +152,7 @@ def outermost(run: Run, held_out: list[Evaluation]) -> list[Evaluation]:
     for each in held_out:
         if each.whole is not None and (each.whole not in first or first[each.whole].fit is None):
             first[each.whole] = each
-    splits = {run.makers[each.part] for each in held_out if each.part is not None}
+    splits = {run.makers[each.part] for each in held_out if each.part and each.whole}
     tested = {each.part for each in held_out}
 
     def inner(whole: Table) -> bool:
@@ -133,7 +160,11 @@ def outermost(run: Run, held_out: list[Evaluation]) -> list[Evaluation]:
         trained = any(each.fit and each.fit.X in line and each.whole in line[:-1] for each in held_out)
         return trained or any(run.makers[table] in splits and table not in tested for table in line)
 
-    return [each for whole, each in first.items() if not inner(whole)]
+    in_own_file = [each for each in held_out if each.part and each.whole is None][:1]
+    if in_own_file:
+        trained = run.ancestors(in_own_file[0].fit.X) if in_own_file[0].fit else []
+        first = {whole: each for whole, each in first.items() if run.line_of(whole)[-1] not in trained}
+    return [each for whole, each in first.items() if not inner(whole)] + in_own_file
 
 
 def _apart(a: Table, b: Table) -> bool:

@@ -1,40 +1,73 @@
 """A whole trace: one plain run, then the probes."""
 
 import os
+from contextlib import suppress
 
+from unfooled.errors import UserError
+from unfooled.plan.table import Group
 from unfooled.trace import one_run
-from unfooled.trace.after_split import by_test_labels
+from unfooled.trace.after_split import by_reused_folds, by_searches, by_test_labels
 from unfooled.trace.before_split import by_labels, by_other_rows
 from unfooled.trace.evaluations import Evaluation, evaluations, outermost, spare_sets
 from unfooled.trace.findings import Finding, Outcome
 from unfooled.trace.interpreter import OutOfTimeError, Runs
 from unfooled.trace.labels import column_of, guess_target
 from unfooled.trace.probes import CannotTellError, Probes
+from unfooled.trace.repairs import add_honest_score
 from unfooled.trace.run import Event, Run
+from unfooled.trace.subjects import declared_subjects, likely_subjects
 
 MOST_SPLITS = 6
+OF_SHRINKING = ("ValueError", "IndexError", "KeyError", "AssertionError", "NaN")
+"""The failures that a shorter loop or a smaller search can cause."""
+REMEDIES = {
+    "ModuleNotFoundError": "Install it, or give the analysis's own interpreter as `--python`.",
+    "FileNotFoundError": "If that is the table, give it as `--data`, under the same name.",
+    "EOFError": "A traced run has no keyboard. Trace a copy without this line.",
+    "PermissionError": "",
+    "SystemExit": "A traced script gets no arguments. Give them defaults.",
+}
+REMEDY = "Mend that, or give the analysis's own interpreter as `--python`."
 
 
 def _first_run(runs: Runs, outcome: Outcome) -> Run:
+    """A run that may have failed for being made smaller is repeated at its own size."""
     base = runs("as it is")
+    if base.of("shrunk") and any(error.details["kind"] in OF_SHRINKING for error in base.of("error")[:1]):
+        runs.full = True
+        again = None
+        with suppress(OutOfTimeError):
+            again = runs("at its own size", seconds=int(runs.seconds / 4) + 1)
+        failed = [error.place for error in again.of("error")[:1]] if again else []
+        runs.full = bool(again and again.of("end")) and failed != [base.of("error")[0].place]
+        base = again if again and runs.full else base
     for error in base.of("error")[:1]:
-        outcome.failed_at = error.place
-        outcome.doubt = f"{error.details['text']}\nMend that, or give its own interpreter as `--python`."
+        outcome.failed_at, outcome.failure = error.place, error.details["kind"]
+        said = " ".join(error.details["text"].split())[:300]
+        outcome.doubt = f"{outcome.failure}: {said}\n{REMEDIES.get(error.details['kind'], REMEDY)}".strip()
     if not base.of("end"):
         raise CannotTellError("The run ended abruptly. Check that the analysis runs by itself.")
     return base
 
 
-def _the_read(runs: Runs, base: Run, scored: list[Evaluation]) -> Event:
+def _the_labels(runs: Runs, base: Run, last: Evaluation, target: str | None) -> tuple[Event, int | None]:
+    """The read that brings in the labels, and their column. Reads that feed the scored rows come first."""
     reads = [read for read in base.of("read") if read.writes]
     if runs.data:
         reads = [read for read in reads if read.details["path"] == os.fspath(runs.data.resolve())]
-        if not reads:
-            raise CannotTellError(f"The run never read a table named {runs.data.name} with pandas or NumPy.")
-    used = [read for read in reads if any(read.writes[0] in base.ancestors(each.X) for each in scored[-1:])]
-    if len({read.writes[0] for read in used or reads}) != 1 and not runs.data:
-        raise CannotTellError("The run did not read exactly one table. Name the one to test with `--data`.")
-    return (used or reads)[0]
+    if not reads:
+        which = f"a table named {runs.data.name}" if runs.data else "a table"
+        raise CannotTellError(f"The run never read {which} with pandas or NumPy.")
+    line, ancestors = base.line_of(last.X), base.ancestors(last.X)
+    reads.sort(key=lambda read: (read.writes[0] not in line, read.writes[0] not in ancestors))
+    for read in reads:
+        with suppress(UserError):
+            column = (
+                column_of(read, target, "--target") if target else guess_target(base, read.writes[0], last)
+            )
+            if column is not None:
+                return read, column
+    return reads[0], column_of(reads[0], target, "--target") if target else None
 
 
 def _is_held_out(base: Run, each: Evaluation) -> bool:
@@ -44,14 +77,13 @@ def _is_held_out(base: Run, each: Evaluation) -> bool:
 def _shuffled(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> Run:
     """The run with shuffled labels, which also shows whether the target is right, and is a feature."""
     last = max((each.event for each in outer), key=lambda event: event.time)
-    shuffled = probes.run("with shuffled labels", probes.relabelled(probes.read.writes[0]), last)
+    until = None if last.what == "predict_few" else last
+    shuffled = probes.run("with shuffled labels", probes.relabelled(probes.read.writes[0]), until)
     twins = {each.event.key: each for each in evaluations(shuffled)}
     pairs = [(each, twins[each.event.key]) for each in outer if each.event.key in twins]
     if not pairs:
         raise CannotTellError(f"With shuffled labels, the run does not reach {last.place}.")
-    if not any(
-        each.truth.digest != twin.truth.digest or probes.moved(each.X, shuffled) for each, twin in pairs
-    ):
+    if not any(_labels_moved(probes, each, twin, shuffled) for each, twin in pairs):
         raise CannotTellError(f"`{outcome.target}` is not what is scored. Name that column with `--target`.")
     for each, twin in pairs:
         if (
@@ -64,53 +96,29 @@ def _shuffled(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> Run:
     return shuffled
 
 
-def _add_honest_score(probes: Probes, finding: Finding, held_out: list[Evaluation]) -> None:
-    for each, honest in probes.mended(finding, held_out):
-        finding.reported, finding.honest = each.event.details["value"], honest
-        finding.evidence += (
-            f" With the sampler behind the split, `{each.event.details['name']}` at {each.event.place}"
-            f" goes from {finding.reported:.3f} to {honest:.3f}."
-        )
-        if not probes.runs.full:
-            finding.evidence += " Forests and searches were made smaller: `--full` gives your own numbers."
-        return
+def _labels_moved(probes: Probes, each: Evaluation, twin: Evaluation, shuffled: Run) -> bool:
+    trained_on_others = each.fit and twin.fit and each.fit.y.digest != twin.fit.y.digest
+    return bool(each.truth.digest != twin.truth.digest or trained_on_others or probes.moved(each.X, shuffled))
 
 
-def _check_groups(probes: Probes, each: Evaluation, group: str, column: int, outcome: Outcome) -> None:
-    shared = one_run.subjects_on_both_sides(probes.base, each, probes.read.writes[0], column)
-    place = one_run.split_of(probes.base, each).place
-    if shared is None:
-        outcome.doubt = outcome.doubt or f"The rows at {place} could not be followed back to their `{group}`."
-    elif shared:
-        outcome.add(Finding("groups_on_both_sides", place, f"{shared:,} values of `{group}` are on both."))
+def _check_subjects(probes: Probes, outer: list[Evaluation], group: Group | None, outcome: Outcome) -> None:
+    base, read = probes.base, probes.read
+    known = [declared_subjects(base, read, group)] if group else likely_subjects(read, str(outcome.target))
+    kind = "groups_on_both_sides" if group else "likely_groups_on_both_sides"
+    for subjects in known:
+        for each in outer:
+            shared, place = subjects.on_both_sides(base, each), one_run.split_of(base, each).place
+            if shared:
+                outcome.add(
+                    Finding(kind, place, f"{shared:,} subjects, going by `{subjects.column}`, are on both.")
+                )
+            elif shared is None and group:
+                lost = f"The rows at {place} could not be followed back to their `{group.column}`."
+                outcome.doubt = outcome.doubt or lost
 
 
-def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome) -> None:
-    base = _first_run(runs, outcome)
-    scored = evaluations(base)
-    if not scored:
-        raise CannotTellError("No score was seen of a model with `fit` and `predict`, on 8 rows or more.")
-    read = _the_read(runs, base, scored)
-    table = read.writes[0]
-    column = column_of(read, target, "--target") if target else guess_target(base, table, scored[-1])
-    group_column = column_of(read, group, "--group") if group else 0
-    held_out = [each for each in scored if _is_held_out(base, each)]
-    for finding in one_run.fitted_on_scored_rows(base, scored, held_out):
-        outcome.add(finding)
-    if column is None:
-        raise CannotTellError("The run does not show which column is predicted. Name it with `--target`.")
-    outcome.target = target or "".join(table.names[column : column + 1]) or str(column)
-    outer = outermost(base, held_out)
-    outer = outer if len(outer) <= MOST_SPLITS else outer[: MOST_SPLITS - 1] + outer[-1:]
-    if not outer:
-        if outcome.findings:
-            return
-        raise CannotTellError("The scored rows could not be followed back to a split of the table.")
-    if not spare_sets(held_out):
-        for pick in one_run.picks(base, held_out):
-            outcome.add(Finding("best_of_n", pick.place))
-    probes = Probes(runs, base, read, column)
-    shuffled = _shuffled(probes, outer, outcome)
+def _before_the_split(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> None:
+    base, shuffled = probes.base, _shuffled(probes, outer, outcome)
     for each in outer:
         for finding in list(one_run.oversampling(base, each)) or by_labels(probes, each, shuffled):
             outcome.add(finding)
@@ -120,24 +128,58 @@ def _examine(runs: Runs, target: str | None, group: str | None, outcome: Outcome
         if outcome.verdict != "leak":
             for finding in one_run.copies(base, each):
                 outcome.add(finding)
-        if group:
-            _check_groups(probes, each, group, group_column, outcome)
+
+
+def _examine(runs: Runs, target: str | None, group: Group | None, outcome: Outcome) -> None:
+    base = _first_run(runs, outcome)
+    scored = evaluations(base)
+    if not scored:
+        raise CannotTellError("No score was seen of a model with `fit` and `predict`, on 8 rows or more.")
+    held_out = [each for each in scored if _is_held_out(base, each)]
+    read, column = _the_labels(runs, base, (held_out or scored)[-1], target)
+    for finding in one_run.fitted_on_scored_rows(base, scored, held_out):
+        outcome.add(finding)
+    if column is None:
+        raise CannotTellError("The run does not show which column is predicted. Name it with `--target`.")
+    outcome.target = target or "".join(read.writes[0].names[column : column + 1]) or str(column)
+    probes = Probes(runs, base, read, column)
+    outer = outermost(base, held_out)
+    outer = outer if len(outer) <= MOST_SPLITS else outer[: MOST_SPLITS - 1] + outer[-1:]
+    if outer:
+        _probe(probes, outer, held_out, group, outcome)
+    elif not outcome.findings:
+        raise CannotTellError("The scored rows could not be followed back to a split of the table.")
+    # With two faults, mending one gives no honest score.
+    worst = [finding for finding in outcome.findings if finding.level == outcome.findings[0].level]
+    if len(worst) == 1 and worst[0].kind == "fit_on_test":
+        add_honest_score(probes, worst[0], [e for e in scored if e.fit and e.fit.place == worst[0].place])
+    elif len(worst) == 1:
+        wholes = {each.whole for each in outer}
+        add_honest_score(probes, worst[0], [each for each in held_out if each.whole in wholes])
+
+
+def _probe(
+    probes: Probes, outer: list[Evaluation], held_out: list[Evaluation], group: Group | None, outcome: Outcome
+) -> None:
+    """A leak disturbs the later probes, so they are made only while there is none."""
+    if not spare_sets(held_out):
+        for pick in one_run.picks(probes.base, held_out):
+            outcome.add(Finding("best_of_n", pick.place))
+    _before_the_split(probes, outer, outcome)
+    _check_subjects(probes, outer, group, outcome)
+    for finding in by_searches(probes.base, outer, held_out):
+        outcome.add(finding)
     if outcome.verdict != "leak":
-        for finding in by_test_labels(probes, held_out):
+        for finding in [*by_test_labels(probes, held_out), *by_reused_folds(probes, outer, held_out)]:
             outcome.add(finding)
-    if outcome.verdict == "leak":
-        for finding in outcome.findings:
-            if finding.kind == "oversampling":
-                _add_honest_score(probes, finding, held_out)
-        return
-    for each in outer:
+    for each in outer if outcome.verdict != "leak" else []:
         for finding in by_other_rows(probes, each):
             outcome.add(finding)
-        for fit in one_run.transformers_on_all_rows(base, each):
+        for fit in one_run.transformers_on_all_rows(probes.base, each):
             outcome.add(Finding("preprocessing", fit.place))
 
 
-def examine(runs: Runs, target: str | None = None, group: str | None = None) -> Outcome:
+def examine(runs: Runs, target: str | None = None, group: Group | None = None) -> Outcome:
     """Trace an analysis. What was found before a probe fails, or the time runs out, still stands."""
     outcome = Outcome(runs.source)
     try:
@@ -145,11 +187,8 @@ def examine(runs: Runs, target: str | None = None, group: str | None = None) -> 
     except CannotTellError as error:
         outcome.doubt = outcome.doubt or str(error)
     except OutOfTimeError:
-        outcome.doubt = (
-            f"Run {runs.count} passed the limit of {runs.seconds:.0f} s. Raise it with `--seconds`."
-        )
-    if outcome.failed_at and outcome.verdict != "leak" and not runs.full:
-        outcome.doubt = f"{outcome.doubt}\nIf it counts on the length of a loop or a search, add `--full`."
+        late = f"Run {runs.count} passed the limit of {runs.seconds:.0f} s. Raise it with `--seconds`."
+        outcome.doubt = outcome.doubt or late
     outcome.runs = runs.count
     outcome.full = runs.full
     return outcome

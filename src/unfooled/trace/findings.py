@@ -59,6 +59,11 @@ KINDS = {
         "Subjects have rows on both sides of the split, so a model can score by recognising them.",
         "Split by subject, with GroupShuffleSplit or GroupKFold.",
     ),
+    "likely_groups_on_both_sides": Kind(
+        "warning",
+        "Rows look like repeated measures of subjects, and some have rows on both sides of the split.",
+        "If they are subjects, split by subject, with GroupShuffleSplit or GroupKFold.",
+    ),
     "copies_on_both_sides": Kind(
         "warning",
         "Test rows have exact copies among the training rows, so a model can score by memory.",
@@ -84,6 +89,8 @@ class Finding:
     evidence: str = ""
     reported: float | None = None
     honest: float | None = None
+    related: dict[str, Place] = field(default_factory=dict)
+    """Other lines that take part, each under the words that lead up to it."""
 
     @property
     def level(self) -> str:
@@ -99,6 +106,8 @@ class Outcome:
     doubt: str | None = None
     """Why the analysis cannot be cleared."""
     failed_at: Place | None = None
+    failure: str | None = None
+    """The name of the exception there."""
     target: str | None = None
     runs: int = 0
     full: bool = False
@@ -129,6 +138,7 @@ class Outcome:
                 **self._where(finding.place),
                 **KINDS[finding.kind]._asdict(),
                 "evidence": finding.evidence,
+                "related": list(map(self._where, finding.related.values())),
                 "reported": finding.reported,
                 "honest": finding.honest,
             }
@@ -152,6 +162,8 @@ class Outcome:
                 f"{finding.place}: {kind.level} ({finding.kind})",
                 f"    {self.source.text(finding.place)}",
             ]
+            for words, place in finding.related.items():
+                lines += [f"  {words} {place}:", f"    {self.source.text(place)}"]
             lines += [f"  {text}" for text in (kind.effect, finding.evidence, kind.remedy) if text] + [""]
         if self.failed_at:
             lines += [f"{self.failed_at}: failed", f"    {self.source.text(self.failed_at)}"]

@@ -10,12 +10,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 from unfooled.errors import UserError
 from unfooled.trace.run import Run
+from unfooled.trace.scratch import Scratch, mirrored
 from unfooled.trace.source import Source
+from unfooled.usercode.files import DATA_SUFFIXES
 
 START = """
 import importlib.util, sys
@@ -30,6 +33,7 @@ ENVIRONMENT = {
     "JOBLIB_MULTIPROCESSING": "0",
     "PYTHONHASHSEED": "0",
     "PYTHONSAFEPATH": "",
+    "TQDM_DISABLE": "1",
 }
 PROGRESS_SECONDS = 10
 
@@ -95,8 +99,21 @@ class Runs:
     full: bool = False
     seconds: float = 600
     progress: Callable[[str], None] = lambda _: None
+    given: Scratch | None = None
+    """What the run has to work with, where that is not its own folder."""
     count: int = 0
     began: float = field(default_factory=time.monotonic)
+
+    @cached_property
+    def scratch(self) -> Scratch:
+        return self.given or Scratch.around(self.source)
+
+    @cached_property
+    def modules(self) -> list[tuple[int, bytes]]:
+        """The code nearby that the analysis may import. Its libraries are loaded once, before any run."""
+        text = "\n".join(self.source.cells.values())
+        nearby = [path for path in self.scratch.files if path.suffix == ".py" and path.stem in text]
+        return [(0, path.read_bytes()) for path in nearby[:20]]
 
     def __call__(self, purpose: str, changes: Changes | None = None, **options: Any) -> Run:
         def waiting() -> None:
@@ -109,21 +126,25 @@ class Runs:
         self.count += 1
         waiting()
         changes = changes or {}
-        folder = self.source.path.parent
+        folder, files = self.source.path.parent, self.scratch
         with tempfile.TemporaryDirectory(prefix="unfooled-") as name:
             scratch = Path(name).resolve()
-            copy = scratch / "above" / (folder.name or "root")
-            self.source.copy_folder(copy)
+            mirror = scratch / "mirror"
+            files.make(mirror, folder)
             log = scratch / "log"
             log.touch()
             job = {
                 "file": self.source.path.name,
                 "cells": list(self.source.cells.items()),
-                "modules": [(0, path.read_bytes()) for path in sorted(copy.glob("*.py"))[:20]],
+                "modules": self.modules,
                 "folder": str(folder),
                 "started_in": os.getcwd(),
                 "scratch": str(scratch),
-                "copy": str(copy),
+                "mirror": str(mirror),
+                "copy": str(mirrored(folder, mirror)),
+                "protected": [str(path.resolve()) for path in [*files.protected, self.data] if path],
+                "hidden": [str(path.resolve()) for path in files.hidden],
+                "data_suffixes": DATA_SUFFIXES,
                 "log": str(log),
                 "data": self.data and str(self.data.resolve()),
                 "full": self.full,
@@ -133,6 +154,7 @@ class Runs:
                 "strata": {},
                 "until": None,
                 "defer": None,
+                "leave_out": {},
             }
             self.interpreter.run(job | options, waiting)
             run = Run.read(log)

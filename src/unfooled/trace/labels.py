@@ -2,6 +2,7 @@
 
 import csv
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from unfooled.errors import UserError, suggestion
 from unfooled.trace.evaluations import Evaluation
 from unfooled.trace.run import Event, Run
-from unfooled.trace.table import Table, following
+from unfooled.trace.table import Table, cut_into, following
 
 REMEMBERED = 6
 
@@ -29,17 +30,41 @@ def column_of(read: Event, name: str, option: str) -> int:
     return names.index(name.strip())
 
 
+def _upstream(run: Run, table: Table) -> list[Table]:
+    """The table and all that the statements behind it read, labels included, the nearest first."""
+    found = {table: None}
+    waiting = [table]
+    for each in waiting:
+        fresh = [read for read in (run.makers[each].reads if each in run.makers else []) if read not in found]
+        found |= dict.fromkeys(fresh)
+        waiting += fresh
+    return waiting
+
+
 def guess_target(run: Run, table: Table, evaluation: Evaluation) -> int | None:
-    """The one column that the scored labels come from, if there is just one."""
-    for labels in run.line_of(evaluation.truth):
-        if labels.width == 1 and labels.names and labels.names[0] in table.names:
+    """The one column that the scored labels are, or else are cut from, if there is just one."""
+    truth = evaluation.truth
+    if truth.width == 1 and truth.names and truth.names[0] in table.names:
+        return table.names.index(truth.names[0])
+    upstream = _upstream(run, truth) if truth in run.makers else [truth, *run.makers]
+    vectors = [each for each in upstream if each.width == 1 and np.isin(truth.vector, each.vector).all()]
+    for labels in vectors:
+        if labels.names and labels.names[0] in table.names:
             return table.names.index(labels.names[0])
-    for labels in run.makers:
-        same_values = labels.width == 1 and np.isin(evaluation.truth.vector, labels.vector).all()
-        if same_values and len(labels) == len(table):
-            columns = np.flatnonzero(following(table.values, labels.vector))
-            if len(columns) == 1:
-                return int(columns[0])
+    named = truth.names[:1] if truth.width == 1 else []
+    columns = [each.vector for each in vectors]
+    columns += [t.values[:, t.names.index(n)] for t in upstream for n in named if n and n in t.names]
+    frames = [each for each in upstream if each is table or any(each.names)]
+    for matches in (following, cut_into):
+        for labels, frame in product(sorted(columns, key=len, reverse=True), frames):
+            if len(frame) == len(labels):
+                found = np.flatnonzero(matches(frame.values, labels)).tolist()
+                if frame is not table:
+                    found = [
+                        table.names.index(frame.names[c]) for c in found if frame.names[c] in table.names
+                    ]
+                if len(found) == 1:
+                    return found[0]
     return None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from unfooled.trace.evaluations import Evaluation
 from unfooled.trace.findings import Finding
 from unfooled.trace.run import Event, Run
-from unfooled.trace.table import Table, following, positions, row_keys
+from unfooled.trace.table import cut_into, following, row_keys
 
 NOTABLE_SHARE = 0.05
 
@@ -27,17 +27,32 @@ def fitted_on_scored_rows(
         if each.fit is None or each.fit in honest_fits or each.whole is None:
             continue
         by_library = split_of(run, each).details["library"] and len(each.fit.X) > len(each.X)
-        if len(each.X) < len(each.whole) / 2 and (by_library or each.part in test_sets or not held_out):
+        if len(each.X) < max(len(each.whole), len(each.fit.X)) / 2 and (
+            by_library or each.part in test_sets or not held_out
+        ):
             found = True
             yield Finding("fit_on_test", each.fit.place)
-    if scored and not held_out and not found and not run.of("error"):
+    if scored and not held_out and not found and not run.of("error") and not _predicts_held_out_rows(run):
         yield Finding("scored_on_training", scored[0].event.place)
+
+
+def _predicts_held_out_rows(run: Run) -> bool:
+    """Rows that were set aside and predicted may be scored in a way that was not seen."""
+    for prediction in run.of("predict"):
+        fit = run.events.get(prediction.details["fit"])
+        if fit is None or fit.X is None or fit.y is None:
+            continue
+        apart = not prediction.X.within(fit.X) and not fit.X.within(prediction.X)
+        if apart and any(len(table) > len(fit.X) for table in run.line_of(fit.X)):
+            return True
+    return False
 
 
 def oversampling(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
     """A table on the way to the split has more rows than those that it was made from, or than were read."""
     rows_read = sum(len(table) for read in run.of("read") for table in read.writes)
-    assert evaluation.whole is not None
+    if evaluation.whole is None:
+        return
     ancestors = run.ancestors(evaluation.whole)
     by_hand = evaluation.part is not None and not split_of(run, evaluation).details["library"]
     if by_hand and any(len(table) == len(evaluation.X) for table in ancestors):
@@ -66,24 +81,22 @@ def oversampling(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
 
 def transformers_on_all_rows(run: Run, evaluation: Evaluation) -> Iterator[Event]:
     """The fits, on both sides of the split, of transformers that the test rows then pass through."""
-    assert evaluation.whole is not None
+    whole = evaluation.whole
     for table in run.line_of(evaluation.X):
-        if table in run.makers and len(table) < len(evaluation.whole):
+        if table in run.makers and (whole is None or len(table) < len(whole)):
             for key in run.makers[table].details.get("used", []):
                 fit = run.events[key]
-                if fit.X and not fit.X.flat and run.same_rows(fit.X, evaluation.whole):
+                if fit.X is None or fit.X.flat:
+                    continue
+                joined = len(fit.X) > len(table) and evaluation.part in run.ancestors(fit.X)
+                if joined if whole is None else run.same_rows(fit.X, whole):
                     yield fit
 
 
 def target_columns(evaluation: Evaluation) -> np.ndarray:
     """The features that are the scored labels in another form, or that the labels are a cut of."""
     values, truth = evaluation.X.values, evaluation.truth.vector
-    found = following(values, truth)
-    for column in np.flatnonzero(~found):
-        ordered = truth[np.lexsort((truth, values[:, column]))]
-        if np.count_nonzero(np.diff(ordered)) < len(np.unique(truth)):
-            found[column] = following(truth[:, None], values[:, column])[0]
-    return found
+    return following(values, truth) | cut_into(values, truth)
 
 
 def where_features_are_named(run: Run, evaluation: Evaluation) -> Event:
@@ -97,8 +110,7 @@ def where_features_are_named(run: Run, evaluation: Evaluation) -> Event:
 
 def copies(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
     """Rows with few possible values repeat by chance, so only varied ones count."""
-    whole = evaluation.whole
-    assert whole is not None
+    whole = evaluation.whole or evaluation.X
     rng = np.random.default_rng(0)
     train = evaluation.fit.X if evaluation.fit else whole
     if len(set(row_keys(rng.permuted(train.values, axis=0)))) < 0.99 * len(train):
@@ -120,34 +132,6 @@ def copies(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
         yield Finding("copies_on_both_sides", split_of(run, evaluation).place, evidence)
 
 
-def subjects_of(run: Run, table: Table, read: Table, column: int) -> np.ndarray | None:
-    """The subject of each row of a table, or NaN. None if the rows cannot be followed back."""
-    if table is read:
-        return read.values[:, column]
-    if read.names and read.names[column] and read.names[column] in table.names:
-        return table.values[:, table.names.index(read.names[column])]
-    sources = run.sources(table)
-    above = subjects_of(run, sources[0], read, column) if sources else None
-    if above is None:
-        return None
-    found = positions(table, sources[0])
-    if len(table) == len(above) and len(found) < len(table):
-        return above
-    return np.array([above[found[row]] if row in found else np.nan for row in range(len(table))])
-
-
-def subjects_on_both_sides(run: Run, evaluation: Evaluation, read: Table, column: int) -> int | None:
-    """How many subjects have both test and training rows, if that can be told."""
-    subjects = subjects_of(run, evaluation.X, read, column)
-    if subjects is None or np.isnan(subjects).all():
-        return None
-    if evaluation.fit is None:
-        rows = list(evaluation.test_rows())
-        return len(np.intersect1d(subjects[rows], np.delete(subjects, rows))) if rows else None
-    trained = subjects_of(run, evaluation.fit.X, read, column)
-    return None if trained is None else len(np.intersect1d(subjects, trained))
-
-
 def picks(run: Run, held_out: list[Evaluation]) -> list[Event]:
     """The choices among scores on the last rows to be scored, or on splits of the same table."""
     scored = [each for each in held_out if each.fit]
@@ -158,7 +142,7 @@ def picks(run: Run, held_out: list[Evaluation]) -> list[Event]:
     values = {
         each.event.details.get("value")
         for each in scored
-        if each.part is last.part
+        if (each.part is last.part and (each.truth is last.truth or each.prediction is not last.prediction))
         or (each.part and len(each.X) == len(last.X) and _again(run, each, last, split))
     }
     return [pick for pick in run.of("pick") if values.issuperset(pick.details["among"])]

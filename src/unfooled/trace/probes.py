@@ -1,18 +1,16 @@
 """Probes alter a table in one run, and look for the first statement whose result moves."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from unfooled.trace.evaluations import Evaluation, evaluations
 from unfooled.trace.findings import Finding
 from unfooled.trace.interpreter import Changes, Runs
 from unfooled.trace.labels import label_columns
 from unfooled.trace.run import Event, Run
 from unfooled.trace.source import Place
-from unfooled.trace.table import Table, alike, row_keys
+from unfooled.trace.table import Table, alike, column_keys, row_keys
 
 
 class CannotTellError(Exception):
@@ -70,7 +68,9 @@ class Probes:
             return False
         if twin.values.shape != table.values.shape:
             return True
-        return not alike(self.features(table)[rows], self.features(twin, table)[rows])
+        ours, theirs = self.features(table)[rows], self.features(twin, table)[rows]
+        reordered = column_keys(table.values[rows]) == column_keys(twin.values[rows])
+        return not alike(ours, theirs) and not reordered and column_keys(ours) != column_keys(theirs)
 
     def first_moved(self, table: Table, other: Run) -> list[Table]:
         """The way back from a table that moved to the first that did."""
@@ -80,6 +80,13 @@ class Probes:
             path.append(found)
             candidates = self.base.sources(found)
         return path
+
+    def require_steady_sources(self, table: Table, other: Run) -> None:
+        """A statement is blamed only if what it read is known to have stayed as it was."""
+        for source in self.base.sources(table)[:1]:
+            if source in self.base.makers and self.base.twin(source, other) is None:
+                place = self.base.makers[source].place
+                raise CannotTellError(f"With other labels, the run takes another course at {place}.")
 
     def only_chooses_rows(self, table: Table) -> bool:
         """Undersampling, sorting by label and dropping copies move a table, and leak nothing."""
@@ -92,19 +99,44 @@ class Probes:
         same_width = [s for s in sources if self.features(s).shape[1] == self.features(table).shape[1]]
         return own <= {key for source in same_width for key in row_keys(self.features(source))}
 
+    def finding(self, kind: str, table: Table, other: Run) -> Finding:
+        """A choice of features is named where it reads the labels; the rest where it enters the table."""
+        maker = self.base.makers[table]
+        place, source = self.place_of(table), self._labels_read_by(maker, other)
+        if source is None or source.place == place or place != maker.place:
+            return Finding(kind, place)
+        if kind == "feature_selection":
+            return Finding(kind, source.place, related={"It is applied at": place})
+        return Finding(kind, place, related={"The labels come in at": source.place})
+
+    def _differs(self, event: Event, other: Run) -> bool:
+        def content(each: Event) -> list:
+            return [each.details.get("plain"), *(table and table.digest for table in [each.y, *each.writes])]
+
+        return event.key in other.events and content(event) != content(other.events[event.key])
+
+    def _is_labelled(self, table: Table) -> bool:
+        return table in self.labels and bool(self.labels[table].any())
+
+    def _labels_read_by(self, maker: Event, other: Run) -> Event | None:
+        """The nearest earlier statement that read labels, and whose result moved and reached this one."""
+        waiting = [maker]
+        for event in waiting:
+            if event is not maker and (event.y or any(map(self._is_labelled, event.reads))):
+                return event
+            tables = [
+                table for table in event.reads if table in self.base.makers and not self._is_labelled(table)
+            ]
+            earlier = [
+                self.base.events[key] for key in event.details.get("needs", []) if key in self.base.events
+            ]
+            earlier += [self.base.makers[table] for table in tables if table.flat]
+            plain = [each for each in earlier if not any(map(self._is_labelled, each.writes))]
+            waiting += [each for each in plain if each not in waiting and self._differs(each, other)]
+        return None
+
     def place_of(self, table: Table) -> Place:
         """Where a table was made, or where the transformer that made it was fitted."""
         maker = self.base.makers[table]
         used = maker.details.get("used")
         return self.base.events[used[-1]].place if used else maker.place
-
-    def mended(self, finding: Finding, held_out: list[Evaluation]) -> Iterator[tuple[Evaluation, float]]:
-        """The scores of a run in which a sampler is moved behind the split."""
-        after = {
-            e.event.key: e for e in evaluations(self.runs("with the sampler moved", defer=(*finding.place,)))
-        }
-        for each in held_out:
-            twin = after.get(each.event.key)
-            resplit = twin and twin.fit and len(twin.X) < len(each.X) and not twin.seen
-            if twin and resplit and twin.event.details.get("value") is not None:
-                yield each, twin.event.details["value"]

@@ -4,14 +4,14 @@ import pickle
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from unfooled.trace.source import Place
-from unfooled.trace.table import MISSING, Table
+from unfooled.trace.table import MISSING, Table, positions
 
 
 @dataclass(eq=False)
@@ -25,6 +25,8 @@ class Event:
     time: int
     reads: list[Table] = field(default_factory=list)
     writes: list[Table] = field(default_factory=list)
+    held: list[Table] = field(default_factory=list)
+    """What its names hold afterwards, new or not."""
     X: Any = None
     y: Any = None
     out: Any = None
@@ -59,6 +61,7 @@ class Run:
             time=len(self.events),
             reads=[tables[digest] for digest in entry.get("reads", entry.get("pair", []))],
             writes=[tables[digest] for digest in entry.get("writes", [entry.get("table")]) if digest],
+            held=[tables[digest] for digest in entry.get("held", [entry.get("table")]) if digest],
             X=tables.get(entry.get("X")),
             y=tables.get(entry.get("y")),
             out=tables.get(entry.get("out")),
@@ -78,7 +81,7 @@ class Run:
         if maker is None:
             return []
         earlier = [t for t in maker.reads if t not in self.makers or self.makers[t].time < maker.time]
-        wide = [t for t in earlier if not t.flat] or [t for t in earlier if table.flat]
+        wide = [t for t in earlier if not t.flat] or earlier
         return sorted(wide, key=lambda t: (len(t) != len(table), -len(t), -t.width))
 
     def line_of(self, table: Table) -> list[Table]:
@@ -104,6 +107,18 @@ class Run:
         """The table that another run made in its place."""
         maker = self.makers.get(table)
         theirs = maker and other.events.get(maker.key)
-        if maker is None or theirs is None or len(theirs.writes) != len(maker.writes):
+        if maker is None or theirs is None or len(theirs.held) != len(maker.held):
             return None
-        return theirs.writes[maker.writes.index(table)]
+        return theirs.held[maker.held.index(table)]
+
+    def origins(self, table: Table) -> dict[Table, np.ndarray]:
+        """For each table of its line, the place there of each of this table's rows; -1 where unknown."""
+        found = {table: np.arange(len(table))}
+        for child, parent in pairwise(self.line_of(table)):
+            places = np.full(len(child) + 1, -1)
+            known = {} if child.lines_up_with(parent) else positions(child, parent)
+            if len(child) == len(parent) and len(known) < len(child) / 2:
+                known = {row: row for row in range(len(child))}
+            places[list(known)] = list(known.values())
+            found[parent] = places[found[child]]
+        return found

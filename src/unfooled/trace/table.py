@@ -39,6 +39,11 @@ class Table:
             return False
         return column_keys(np.sort(self.values, axis=0)) <= column_keys(np.sort(source.values, axis=0))
 
+    def lines_up_with(self, other: "Table") -> bool:
+        """Whether both have a column of many values in common, row for row."""
+        varied = self.values[:, [len(np.unique(column)) > 10 for column in self.values.T]]
+        return len(self) == len(other) and bool(column_keys(varied) & column_keys(other.values))
+
     def within(self, other: "Table") -> bool:
         """Whether the other table has each of these rows, as many times."""
         return self.rows <= other.rows
@@ -70,6 +75,20 @@ def following(values: np.ndarray, label: np.ndarray) -> np.ndarray:
     if tied.mean() < 0.5:
         follows &= (rises >= 0).all(axis=0) | (rises <= 0).all(axis=0)
     return follows
+
+
+def cut_into(values: np.ndarray, label: np.ndarray) -> np.ndarray:
+    """For each column, whether the label's classes are ranges of it.
+
+    >>> cut_into(np.array([[3, 1], [8, 2], [4, 3], [7, 4]]), np.array([0, 1, 0, 1])).tolist()
+    [True, False]
+    """
+    found = np.zeros(values.shape[1], dtype=bool)
+    for place, column in enumerate(values.T):
+        ordered = label[np.lexsort((label, column))]
+        if np.count_nonzero(np.diff(ordered)) < len(np.unique(label)):
+            found[place] = following(label[:, None], column)[0]
+    return found
 
 
 def positions(part: Table, whole: Table) -> dict[int, int]:

@@ -4,56 +4,37 @@ from __future__ import annotations
 
 import inspect
 import os
-import re
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .models import behind, first_fold, fold_scores, settings_of, stopped_on, taken, without_rows
+from .paths import Paths, as_path
 from .recorder import Recorder
 from .shrink import MOST_FOLDS, TURNS, shrink
-from .stubs import STUB, Stub
+from .stubs import STUB, Stub, unpacked
 from .tables import is_table
+from .variables import FIT_KEY, fit_of
 
-READERS = {"read_csv", "read_table", "read_excel", "read_parquet", "read_json", "loadtxt", "genfromtxt"}
-CROSS_VALIDATION = {"cross_val_score", "cross_validate", "cross_val_predict"}
+READERS = {
+    "read_csv", "read_table", "read_excel", "read_parquet", "read_json", "read_pickle", "read_feather",
+    "read_stata", "read_spss", "read_sas", "read_fwf", "loadtxt", "genfromtxt", "load",
+}  # fmt: skip
+WRITERS = {
+    "to_csv", "to_excel", "to_parquet", "to_pickle", "to_feather", "to_hdf", "savetxt", "save", "save_model",
+}  # fmt: skip
+SCORED_FOLDS = {"cross_val_score", "cross_validate"}
+CROSS_VALIDATION = {
+    *SCORED_FOLDS, "cross_val_predict", "learning_curve", "validation_curve", "permutation_test_score",
+}  # fmt: skip
+BOOSTERS = ("xgboost", "lightgbm")
 PREDICTIONS = {"predict", "predict_proba", "decision_function"}
 PICKS = {"max", "min", "amax", "amin", "argmax", "argmin", "idxmax", "idxmin"}
 
 
 def _array(value: Any) -> Any:
     return np.array(value, dtype=object) if isinstance(value, list) else value
-
-
-def _taken(model: Any, X: Any) -> Any:
-    """The columns that a model takes, if it starts with a ColumnTransformer that drops the others."""
-    first = getattr(model, "estimator", model)
-    while getattr(first, "steps", None):
-        first = first.steps[0][1]
-    if not hasattr(first, "transformers") or not hasattr(X, "columns"):
-        return X
-    listed, taken = set(), set()
-    for _, transformer, columns in first.transformers:
-        columns = columns(X) if callable(columns) else columns
-        if isinstance(columns, slice):
-            return X
-        columns = np.atleast_1d(columns)
-        names = set(X.columns[columns] if columns.dtype.kind in "bi" else columns)
-        listed |= names
-        if transformer != "drop":
-            taken |= names
-    if first.remainder != "drop":
-        taken |= set(X.columns) - listed
-    return X.loc[:, X.columns.isin(taken)]
-
-
-def _stopped_on(model: Any, options: dict[str, Any]) -> Any:
-    """The features on which a booster stopped early, if it did."""
-    watched = options.get("eval_set")
-    if not watched or not (getattr(model, "best_iteration_", None) or hasattr(model, "best_score")):
-        return None
-    last = watched[-1] if isinstance(watched, list) else watched
-    return last[0] if isinstance(last, tuple) else None
 
 
 def _floats(value: Any, depth: int = 3) -> list[float]:
@@ -66,16 +47,29 @@ def _floats(value: Any, depth: int = 3) -> list[float]:
     return [number for item in items for number in _floats(item, depth - 1)]
 
 
+def _first_path(function: Any, args: tuple, options: dict[str, Any]) -> str:
+    names = list(inspect.signature(function).parameters)
+    return as_path(args[0] if args else options.get(names[0]))
+
+
 class Watcher(Recorder):
     """What rewritten code calls. Each hook gets the function, the place of the call and its arguments."""
 
+    unpacked = staticmethod(unpacked)
+
     def __init__(self, job: dict[str, Any], log: Any) -> None:
         super().__init__(job, log)
-        self.fits: dict[int, tuple] = {}
+        self.any_fit = False
         self.scores: dict[float, float] = {}
         """Each score, under the forms that a script may give it by rounding, or as a percentage."""
         self.left: Any = None
+        self.paths = Paths(job)
+        self.written: dict[str, list[str]] = {}
+        """The digests of the tables in each file that the run wrote."""
+        self.matrices: dict[int, tuple] = {}
+        """The features and labels in each of a booster's own tables, and that table."""
         self.deferred: Any = None
+        """A sampler or transformer that a repair holds back, with the table that it was given."""
 
     def call(self, function: Any, place: tuple) -> Any:
         if isinstance(function, Stub) or self.inside_library:
@@ -93,6 +87,11 @@ class Watcher(Recorder):
     def _hook(self, name: str, module: list[str], owner: Any) -> Any:
         if name in READERS and module[0] in ("pandas", "numpy"):
             return self._read
+        if name in WRITERS and module[0] in ("pandas", "numpy", *BOOSTERS):
+            return self._write
+        if module[0] in BOOSTERS and owner is None:
+            matrix = dict.fromkeys(("DMatrix", "QuantileDMatrix", "Dataset"), self._matrix)
+            return {**matrix, "train": self._train, "cv": self._train}.get(name)
         if module[:2] == ["sklearn", "model_selection"] and name == "train_test_split":
             return self._split
         if module[:2] == ["sklearn", "model_selection"] and name in CROSS_VALIDATION:
@@ -104,44 +103,54 @@ class Watcher(Recorder):
             and "pairwise" not in module
         ):
             return self._metric
-        if name in PICKS and self.fits:
+        if name in PICKS and self.any_fit:
             return self._pick
         if owner is None:
             return None
         if name in PREDICTIONS:
             return self._predict
-        methods = {"fit": self._fit, "fit_transform": self._fit, "transform": self._transform}
-        return {**methods, "score": self._score, "fit_resample": self._resample}.get(name)
+        if name in ("fit", "partial_fit", "fit_transform"):
+            return self._fit
+        return {"transform": self._transform, "score": self._score, "fit_resample": self._resample}.get(name)
 
     def _unwatched(self, function: Any, *args: Any, **options: Any) -> Any:
-        """Call a library that may call the user's code back, on rows of its own choosing."""
+        """Call a library that may call the user's code back. Its failure counts even if it is caught."""
         self.inside_library = True
         try:
             return function(*args, **options)
+        except Exception as error:
+            if self.open:
+                self.failed(error, self.open[-1]["place"])
+            raise
         finally:
             self.inside_library = False
 
     def _read(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        source, *rest = args or [options.pop(next(iter(inspect.signature(function).parameters)))]
-        path = os.fspath(source) if isinstance(source, (str, os.PathLike)) else ""
-        data = self.job["data"]
-        if data and re.split(r"[\\/]", path)[-1] == os.path.basename(data):
-            source = path = data
-        elif "://" in path:
-            raise OSError(
-                "it reads from the network. Save the table under that name, and give it as `--data`"
-            )
-        elif path and not os.path.exists(path):
-            elsewhere = [
-                os.path.join(folder, path) for folder in (self.job["folder"], self.job["started_in"])
-            ]
-            source = path = next(filter(os.path.exists, elsewhere), path)
-        table = self.bind(function(source, *rest, **options))
+        path = os.path.expanduser(_first_path(function, args, options))
+        saved = self.written.get(os.path.realpath(path))
+        if saved:
+            self.note(reads=saved)
+            return function(*args, **options)
+        if path:
+            path = self.paths.to_read(path)
+            options.pop(next(iter(inspect.signature(function).parameters)), None)
+            args = (path, *args[1:])
+        table = self.bind(function(*args, **options))
         digest = self.digest(table)
         self.emit("read", place, path=path, table=digest)
         if digest and self.open:
             self.open[-1]["reads"].append(digest)
         return table
+
+    def _write(self, function: Any, _: tuple, /, *args: Any, **options: Any) -> Any:
+        """Compiled code can write unseen by the guard. A table that is read back keeps its history."""
+        path = _first_path(function, args, options)
+        if path:
+            self.paths.check_write(path)
+            tables = [getattr(function, "__self__", None), *args[1:2]]
+            self.passed(*tables)
+            self.written[os.path.realpath(os.path.expanduser(path))] = self.digests(tables)
+        return function(*args, **options)
 
     def _split(self, function: Any, place: tuple, /, *arrays: Any, **options: Any) -> Any:
         self.passed(*arrays)
@@ -153,86 +162,143 @@ class Watcher(Recorder):
             if len(self.job["strata"].get(key, ())) == len(codes):
                 options["stratify"] = self.job["strata"][key]
         parts = function(*arrays, **options)
-        if self.deferred and len(parts) == 4:
-            parts[0], parts[2] = self.deferred(parts[0], parts[2])
+        if self.deferred and len(parts) == 4 and hasattr(self.deferred[0], "fit_resample"):
+            parts[0], parts[2] = self.deferred[0].fit_resample(parts[0], parts[2])
+            self.emit("mended", place)
         return parts
 
     def _resample(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        """To mend a sampler, hold it back until the split, and give it the training rows."""
         if place == self.job["defer"] and len(args) == 2:
-            self.deferred = function
+            self.deferred = (function.__self__, args[0])
             return args
         self.note(sampler=True)
         return function(*args, **options)
 
-    def _folds(self, place: tuple, model: Any, X: Any, y: Any, cv: Any, groups: Any) -> None:
-        from sklearn.base import is_classifier
-        from sklearn.model_selection import check_cv
+    def _shrink(self, model: Any, place: tuple) -> None:
+        if not self.job["full"] and shrink(model):
+            self.emit("shrunk", place)
 
-        test = []
-        if cv is None or isinstance(cv, (int, list)) or hasattr(cv, "split"):
-            _, test = next(iter(check_cv(cv, y, classifier=is_classifier(model)).split(X, y, groups)))
-        X = _taken(model, X)
+    def _folds(self, place: tuple, model: Any, X: Any, y: Any, test: Any = (), **details: Any) -> None:
+        """Log a score that a library took on rows that it held out itself."""
+        X = taken(model, _array(X))
         self.passed(X, y)
-        self.emit("folds", place, X=self.digest(X), y=self.digest(_array(y)), test=list(map(int, test)))
+        tables = {"X": self.digest(X), "y": self.digest(_array(y))}
+        self.emit("folds", place, test=list(map(int, test)), settings=settings_of(model), **tables, **details)
+
+    def _searched(self) -> list[tuple]:
+        """The searches whose choice the open statement uses."""
+        return self.open[-1]["searched"] if self.open else []
+
+    def _undefined(self, place: tuple, scores: Any) -> None:
+        if np.isnan(scores).any():
+            self.emit("error", place, kind="NaN", text="the fit or the score of a fold failed")
 
     def _cross_validate(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        given = inspect.signature(function).bind(*args, **options).arguments
-        if not self.job["full"]:
-            shrink(given["estimator"])
-            if isinstance(options.get("cv"), int):
-                given["cv"] = options["cv"] = min(options["cv"], MOST_FOLDS)
-        result = self._unwatched(function, *args, **options)
+        bound = inspect.signature(function).bind(*args, **options)
+        given = bound.arguments
+        model, X, y = given["estimator"], given["X"], given.get("y")
+        self._shrink(model, place)
+        if not self.job["full"] and isinstance(given.get("cv"), int) and given["cv"] > MOST_FOLDS:
+            given["cv"] = MOST_FOLDS
+            self.emit("shrunk", place)
+        if self.deferred and self.deferred[1] is X:
+            given["estimator"] = behind(self.deferred[0], model)
+            self.emit("mended", place)
+        result = self._unwatched(function, *bound.args, **bound.kwargs)
+        value = None
+        if function.__name__ in SCORED_FOLDS:
+            self._undefined(place, fold_scores(result))
+            value = float(np.mean(fold_scores(result)))
         groups = given.get("groups", (given.get("params") or {}).get("groups"))
-        self._folds(place, given["estimator"], given["X"], given.get("y"), given.get("cv"), groups)
+        test = first_fold(model, X, y, given.get("cv"), groups)
+        self._folds(place, model, X, y, test, name=function.__name__, value=value, searched=self._searched())
         return result
 
     def _fit(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        model = function.__self__
+        model, transforms = function.__self__, function.__name__ == "fit_transform"
+        if place == self.job["defer"] and transforms and args:
+            self.deferred = (model, args[0])
+            return args[0]
+        rows = self.job["leave_out"].get(("fit", place, self.turns["fit", place] + 1))
+        given = args
+        if rows and args:
+            args = tuple(without_rows(table, rows) for table in args[:2]) + args[2:]
+            self.emit("mended", place)
         X = _array(args[0] if args else options.get("X", getattr(model, "exog", None)))
         y = _array(args[1] if len(args) > 1 else options.get("y", getattr(model, "endog", None)))
-        if not self.job["full"]:
-            shrink(model)
-        X = _taken(model, X)
-        self.passed(X, y, feeds_result=function.__name__ != "fit")
+        self._shrink(model, place)
+        self.passed(taken(model, X), y, feeds_result=transforms)
         result = self._unwatched(function, *args, **options)
-        search = hasattr(model, "cv_results_") and hasattr(model, "estimator")
-        if search and hasattr(model, "best_params_"):
-            self._folds(place, model.estimator, X, y, model.cv, options.get("groups"))
-        selects = hasattr(model, "get_support") and not hasattr(model, "variances_")
-        traits = {
-            "selects": selects,
-            "scales": hasattr(model, "scale_"),
-            "stopped_on": self.digest(_stopped_on(model, options)),
-        }
-        key = self.emit("fit", place, X=self.digest(X), y=self.digest(y), **traits)
-        fitted = [model, getattr(model, "best_estimator_", model)]
-        if function.__name__ == "fit":
-            fitted.append(result)
-        elif self.open:
+        if rows and transforms:
+            result = self._unwatched(model.transform, given[0])
+        if hasattr(model, "best_params_") and hasattr(model, "cv_results_") and hasattr(model, "estimator"):
+            self._undefined(place, getattr(model, "best_score_", 0))
+            test = first_fold(model.estimator, X, y, model.cv, options.get("groups"))
+            self._folds(place, model.estimator, X, y, test, tried=len(model.cv_results_["params"]))
+        elif hasattr(model, "oob_score_"):
+            self._folds(place, model, X, y)
+        fitted = [model, getattr(model, "best_estimator_", model), model if transforms else result]
+        key = self._fitted(place, fitted, taken(model, X), y, stopped_on(model, options))
+        if transforms and self.open:
             self.open[-1]["used"].append(key)
-        for each in fitted:
-            self.fits[id(each)] = (key, each)  # keeping the object keeps its id from being used again
         return result
 
-    def _fit_of(self, model: Any) -> tuple | None:
-        return self.fits.get(id(model), (None,))[0]
+    def _fitted(self, place: tuple, models: list, X: Any, y: Any, watched: Any) -> tuple:
+        """Log a fit. `watched` are the features on which it stopped early."""
+        traits = {
+            "selects": hasattr(models[0], "get_support") and not hasattr(models[0], "variances_"),
+            "scales": hasattr(models[0], "scale_"),
+            "stopped_on": self.digest(watched),
+        }
+        key = self.emit("fit", place, X=self.digest(X), y=self.digest(y), searched=self._searched(), **traits)
+        for model in models:
+            if hasattr(model, "__dict__"):
+                vars(model)[FIT_KEY] = key
+        self.any_fit = True
+        return key
+
+    def _matrix(self, function: Any, _: tuple, /, *args: Any, **options: Any) -> Any:
+        X, y = [*args, None, None][:2]
+        X, y = _array(options.get("data", X)), _array(options.get("label", y))
+        self.passed(X, y)
+        matrix = function(*args, **options)
+        self.matrices[id(matrix)] = (X, y, matrix)  # keeping it keeps its id from being used again
+        return matrix
+
+    def _train(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
+        """`train` or `cv` of XGBoost or LightGBM."""
+        result = self._unwatched(function, *args, **options)
+        matrix = args[1] if len(args) > 1 else options.get("dtrain", options.get("train_set"))
+        X, y, _ = self.matrices.get(id(matrix), (None, None, None))
+        if function.__name__ == "cv":
+            self._folds(place, None, X, y)
+            return result
+        watched = [pair[0] for pair in options.get("evals") or []] or options.get("valid_sets") or [None]
+        last = watched[-1] if isinstance(watched, (list, tuple)) else watched
+        stopped = options.get("early_stopping_rounds") or (
+            "valid_sets" in options and result.best_iteration > 0
+        )
+        self._fitted(place, [result], X, y, self.matrices.get(id(last), (None,))[0] if stopped else None)
+        return result
 
     def _transform(self, function: Any, _: tuple, /, *args: Any, **options: Any) -> Any:
-        fit = self._fit_of(function.__self__)
+        fit = fit_of(function.__self__)
         if fit and self.open:
             self.open[-1]["used"].append(fit)
         return function(*args, **options)
 
     def _predict(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        X = _taken(function.__self__, _array(args[0] if args else options.get("X")))
+        X = args[0] if args else options.get("X", options.get("data"))
+        X = taken(function.__self__, _array(self.matrices.get(id(X), (X,))[0]))
         self.passed(X)
         result = self._unwatched(function, *args, **options)
         table, out = self.digest(X), self.digest(_array(result))
         if table and out:
-            self.emit("predict", place, X=table, out=out, fit=self._fit_of(function.__self__))
+            self.emit("predict", place, X=table, out=out, fit=fit_of(function.__self__))
             if self.open:
                 self.open[-1]["reads"].append(out)
+        elif not table:
+            self.emit("predict_few", place, fit=fit_of(function.__self__))
         return result
 
     def _scored(self, place: tuple, name: str, pair: list, value: Any) -> None:
@@ -278,10 +344,13 @@ class Watcher(Recorder):
 
     def operand(self, value: Any) -> Any:
         """See the `y[test]` of `predicted == y[test]`, which no variable holds."""
-        if self.fits and is_table(value) and len(value.shape) == 1:
+        if self.any_fit and is_table(value) and len(value.shape) == 1:
             self.passed(value)
         return value
 
     def sweep(self, values: Any) -> Any:
         """Shorten a long range of refits."""
-        return values[:TURNS] if isinstance(values, range) and not self.job["full"] else values
+        if self.job["full"] or not isinstance(values, range) or len(values) <= TURNS:
+            return values
+        self.emit("shrunk", ())
+        return values[:TURNS]

@@ -10,19 +10,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from .tables import altered, describe, is_table
+from .variables import Variables, look_up
 
 MOST_TURNS = 60
 """A statement's tables are recorded this many times. Fits, predictions and scores always are."""
 MOST_ITEMS = 20
-
-
-def _look_up(frame: Any, dotted: str) -> Any:
-    """The value of `a.b.c`, found without running a property."""
-    name, *attributes = dotted.split(".")
-    value = frame.f_locals.get(name, frame.f_globals.get(name))
-    for attribute in attributes:
-        value = getattr(value, "__dict__", {}).get(attribute)
-    return value
 
 
 class Recorder:
@@ -35,8 +27,11 @@ class Recorder:
         self.turns: Counter = Counter()
         self.sent: set[str] = set()
         self.open: list[dict[str, Any]] = []
-        self.failed_at: tuple[Exception, tuple] | None = None
+        self.failure: BaseException | None = None
+        self.failed_steps: list[dict[str, Any]] = []
+        """The statements that the last exception passed through, the innermost first."""
         self.inside_library = False
+        self.variables = Variables()
 
     def emit(self, what: str, place: tuple, **fields: Any) -> tuple:
         """Log an event, and return the key that finds the same event in another run."""
@@ -61,48 +56,76 @@ class Recorder:
 
     def digests(self, values: Any) -> list[str]:
         """The digests of the tables among these values, or directly inside them."""
+        return [digest for digest in dict.fromkeys(self._each_digest(values)) if digest]
+
+    def _each_digest(self, values: Any) -> list[str | None]:
         found = []
         for value in values:
             items = list(value.values()) if type(value) is dict else value
             inside = items[-MOST_ITEMS:] if type(items) in (list, tuple) else [value]
-            found += [self.digest(item) for item in inside]
-        return [digest for digest in dict.fromkeys(found) if digest]
+            found += [self.digest(item) for item in inside if is_table(item)]
+        return found
 
-    def step(self, place: tuple, reads: tuple, names: tuple) -> Any:
-        return self._step(sys._getframe(1), place, reads, names)
+    def step(self, place: tuple, reads: tuple, names: tuple, assigned: tuple) -> Any:
+        return self._step(sys._getframe(1), place, reads, names, assigned)
 
     @contextmanager
-    def _step(self, frame: Any, place: tuple, reads: tuple, names: tuple) -> Any:
+    def _step(self, frame: Any, place: tuple, reads: tuple, names: tuple, assigned: tuple) -> Any:
         self.turns[place] += not self.inside_library
         watched = self.turns[place] <= MOST_TURNS and not self.inside_library
-        before = self.digests(_look_up(frame, name) for name in reads) if watched else []
+        before = self.digests(look_up(frame, name) for name in reads) if watched else []
         step = {"place": place, "reads": list(before), "used": [], "returned": None}
-        step.update(library=False, sampler=False)
+        step.update(self.variables.read(frame, reads if watched else ()), library=False, sampler=False)
         self.open.append(step)
         try:
             yield
         except Exception as error:
-            if not self.failed_at or self.failed_at[0] is not error:
-                self.failed_at = (error, place)
+            if self.failure is not error:
+                self.failure, self.failed_steps = error, []
+            self.failed_steps.append(step)
             raise
         finally:
             self.open.pop()
         if watched:
-            after = self.digests([step["returned"], *(_look_up(frame, name) for name in names)])
-            self._close(step, [digest for digest in after if digest not in before])
+            after = self._each_digest([step["returned"], *(look_up(frame, name) for name in names)])
+            self._close(step, after, before, plain=self.variables.fingerprint(frame, assigned))
+            self.variables.assign(
+                frame, assigned, ("step", place, self.turns["step", place]), step["searched"]
+            )
 
-    def _close(self, step: dict[str, Any], writes: list[str], inline: bool = False) -> None:
-        if step["reads"] or writes:
-            fields = {name: step[name] for name in ("reads", "used", "library", "sampler")}
-            self.emit("step", step["place"], writes=writes, inline=inline, **fields)
+    def _close(self, step: dict[str, Any], held: list, before: list[str], plain: str | None = None) -> None:
+        """`held` has a place for each value, so that a table is found again in a run where it is not new."""
+        writes = [digest for digest in dict.fromkeys(held) if digest and digest not in before]
+        fields = {name: step[name] for name in ("reads", "used", "needs", "library", "sampler")}
+        self.emit(
+            "step", step["place"], writes=writes, held=held, plain=plain, inline=plain is None, **fields
+        )
+
+    def failed(self, error: BaseException, place: tuple) -> tuple:
+        """Log a failure, at the innermost statement that met it."""
+        place = self.failed_steps[0]["place"] if self.failure is error else place
+        self.emit("error", place, kind=type(error).__name__, text=str(error))
+        return place
+
+    def swallowed(self, place: tuple, several: bool) -> None:
+        """The script goes on after a failure. That of one statement on plain values does not count."""
+        error = sys.exc_info()[1]
+        steps = self.failed_steps if self.failure is error else []
+        if (
+            error
+            and not self.inside_library
+            and (several or len(steps) > 1 or any(s["reads"] for s in steps))
+        ):
+            self.failed(error, place)
 
     def passed(self, *values: Any, feeds_result: bool = True) -> None:
         """Note the arguments of a call, which the open statement may have computed on the spot."""
         if self.open and self.turns[self.open[-1]["place"]] <= MOST_TURNS:
             step = self.open[-1]
-            made = [digest for digest in self.digests(values) if digest not in step["reads"]]
+            held = self._each_digest(values)
+            made = [digest for digest in dict.fromkeys(held) if digest not in step["reads"]]
             if made:
-                self._close(step, made, inline=True)
+                self._close(step, held, step["reads"])
                 if feeds_result:
                     step["reads"] = made + step["reads"]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from typing import Any
+from typing import Any, Callable  # noqa: UP035
 
 RECORDER = "_unfooled_"
 
@@ -31,10 +31,30 @@ def _operand(node: ast.expr) -> ast.expr:
     return _hook("operand", node) if isinstance(node, (ast.Subscript, ast.Attribute)) else node
 
 
+def _shape(target: ast.expr) -> tuple:
+    """The nesting of `a, (b, c)`, as empty tuples."""
+    return tuple(map(_shape, target.elts)) if isinstance(target, (ast.Tuple, ast.List)) else ()
+
+
+def _hides_failures(node: ast.Try, handler: ast.ExceptHandler) -> bool:
+    """Whether it catches anything at all, and is no fallback that assigns what the failed code would have."""
+    caught = {
+        name.id for name in ast.walk(handler.type or ast.Name("Exception")) if isinstance(name, ast.Name)
+    }
+    if not caught & {"Exception", "BaseException"}:
+        return False
+    if all(isinstance(part, (ast.Import, ast.ImportFrom)) for part in node.body):
+        return False
+    tried = [set(bound(part)) for part in node.body]
+    instead = {name for part in handler.body for name in bound(part)}
+    return not all(names and names <= instead for names in tried)
+
+
 class Rewriter(ast.NodeTransformer):
     """`y = f(x)` becomes `with step(...): y = call(f)(x); y = bind(y)`."""
 
-    def __init__(self, file: str, cell: int) -> None:
+    def __init__(self, file: str, cell: int, in_copy: Callable[[str], str]) -> None:
+        self.in_copy = in_copy
         self.file = file
         self.cell = cell
 
@@ -47,7 +67,7 @@ class Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node, ast.Return):
             node.value = _hook("returning", node.value)
-        step = _hook("step", (self.file, self.cell, node.lineno), reads, names)
+        step = _hook("step", (self.file, self.cell, node.lineno), reads, names, tuple(bound(node)))
         return ast.copy_location(ast.With([ast.withitem(step, None)], [node, *body]), node)
 
     def _assignment(self, node: Any) -> ast.AST:
@@ -57,6 +77,11 @@ class Rewriter(ast.NodeTransformer):
             ast.Assign([ast.Name(name, ast.Store())], _hook("bind", ast.Name(name, ast.Load())))
             for name in bound(node)
         ]
+        target = getattr(node, "targets", [None])[0]
+        if isinstance(target, (ast.Tuple, ast.List)):
+            step: Any = self._step(node, rebind)
+            node.value = _hook("unpacked", node.value, _shape(target))
+            return step
         return self._step(node, rebind)
 
     visit_Assign = visit_AugAssign = visit_AnnAssign = _assignment
@@ -74,7 +99,30 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        if _dotted(node.func) == "zip":
+            node.args = list(map(_operand, node.args))
         node.func = _hook("call", node.func, (self.file, self.cell, node.lineno))
+        return node
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        if isinstance(node.value, str):
+            node.value = self.in_copy(node.value)
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        """Only the start of an f-string can begin a path."""
+        node.values = [
+            part if place and isinstance(part, ast.Constant) else self.visit(part)
+            for place, part in enumerate(node.values)
+        ]
+        return node
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        hiding = [handler for handler in node.handlers if _hides_failures(node, handler)]
+        several = len(node.body) > 1
+        self.generic_visit(node)
+        for handler in hiding:
+            handler.body.insert(0, ast.Expr(_hook("swallowed", (self.file, self.cell, node.lineno), several)))
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -107,7 +155,7 @@ class Rewriter(ast.NodeTransformer):
         return node
 
 
-def rewritten(tree: ast.Module, file: str, cell: int = 0) -> Any:
+def rewritten(tree: ast.Module, file: str, cell: int, in_copy: Callable[[str], str]) -> Any:
     """The compiled code of a tree, which this uses up."""
-    tree = ast.fix_missing_locations(Rewriter(file, cell).visit(tree))
+    tree = ast.fix_missing_locations(Rewriter(file, cell, in_copy).visit(tree))
     return compile(tree, file, "exec", dont_inherit=True)

@@ -8,6 +8,7 @@ import importlib.machinery
 import os
 import random
 import sys
+import tempfile
 import types
 import warnings
 from typing import Any
@@ -19,29 +20,29 @@ from .rewrite import RECORDER, bound, rewritten
 from .stubs import STUB, silence_pandas
 
 
-def _rewrite_modules_under(folder: str) -> None:
+def _compiled(watcher: Watcher, path: str) -> Any:
+    """A file of the scratch copy, rewritten."""
+    with open(path, "rb") as file:
+        tree = ast.parse(file.read(), path)
+    return rewritten(tree, os.path.relpath(path, watcher.job["copy"]), 0, watcher.paths.in_copy)
+
+
+def _write_file(path: str, text: str, mode: str) -> None:
+    with open(path, mode, encoding="utf-8") as file:
+        file.write(text)
+    importlib.invalidate_caches()
+
+
+def _rewrite_own_modules(watcher: Watcher) -> None:
     loader: Any = importlib.machinery.SourceFileLoader
     plain = loader.get_code
 
     def get_code(self: Any, name: str) -> Any:
         path = os.path.realpath(self.path)
-        if not path.startswith(folder + os.sep):
-            return plain(self, name)
-        return rewritten(ast.parse(self.get_data(path)), os.path.relpath(path, folder))
+        own = path.startswith(watcher.job["mirror"] + os.sep)
+        return _compiled(watcher, path) if own else plain(self, name)
 
     loader.get_code = get_code
-
-
-def _refuse_writes_under(folder: str, scratch: str) -> None:
-    def guard(event: str, args: tuple) -> None:
-        writes = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
-        changes = event in ("os.remove", "os.rename", "os.mkdir", "shutil.rmtree")
-        if (writes or changes) and not isinstance(args[0], int):
-            path = os.path.realpath(os.fsdecode(args[0]))
-            if path.startswith(folder + os.sep) and not path.startswith(scratch + os.sep):
-                raise PermissionError(f"a traced run may not write to {path}. Use a relative path")
-
-    sys.addaudithook(guard)
 
 
 def _fix_seeds() -> None:
@@ -71,19 +72,18 @@ def _run_cell(watcher: Watcher, namespace: dict, file: str, cell: int, source: s
     try:
         statements = ast.parse(source).body
     except SyntaxError as error:
-        watcher.emit("error", (file, cell, error.lineno or 1), text=f"SyntaxError: {error.msg}")
+        watcher.emit("error", (file, cell, error.lineno or 1), text=error.msg, kind="SyntaxError")
         return False
     for node in statements:
         skippable = _can_be_skipped(node)
         names = bound(node)
         try:
-            exec(rewritten(ast.Module([node], []), file, cell), namespace)
+            exec(rewritten(ast.Module([node], []), file, cell, watcher.paths.in_copy), namespace)
         except (Exception, SystemExit) as error:
             if isinstance(error, SystemExit) and not error.code:
                 return False
             own = (file, cell, node.lineno)
-            place = watcher.failed_at[1] if watcher.failed_at and watcher.failed_at[0] is error else own
-            watcher.emit("error", place, text=f"{type(error).__name__}: {error}")
+            place = watcher.failed(error, own)
             if not skippable or place != own or isinstance(error, SystemExit):
                 return False
             for name in names:
@@ -94,7 +94,7 @@ def _run_cell(watcher: Watcher, namespace: dict, file: str, cell: int, source: s
 def run(job: dict[str, Any]) -> None:
     folder = job["copy"]
     os.chdir(folder)
-    os.environ["TMPDIR"] = job["scratch"]
+    os.environ["TMPDIR"] = tempfile.tempdir = job["scratch"]
     sys.path.insert(0, folder)
     sys.argv = [job["file"]]
     main = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -102,10 +102,12 @@ def run(job: dict[str, Any]) -> None:
     warnings.simplefilter("ignore")
     silence_pandas()
     _fix_seeds()
-    _rewrite_modules_under(folder)
     with open(job["log"], "wb") as log:
-        _refuse_writes_under(job["folder"], job["scratch"])
         watcher = Watcher(job, log)
+        sys.addaudithook(watcher.paths.guard)
+        _rewrite_own_modules(watcher)
+        vars(main)["_run_file"] = lambda path: exec(_compiled(watcher, os.path.realpath(path)), vars(main))
+        vars(main)["_write_file"] = _write_file
         setattr(builtins, RECORDER, watcher)
         for cell, source in job["cells"]:
             if not _run_cell(watcher, vars(main), job["file"], cell, source):

@@ -22,11 +22,14 @@ def _small_grid(grid: dict[str, Any]) -> dict[str, list]:
     return small
 
 
-def shrink(model: Any) -> None:
+def shrink(model: Any) -> bool:
+    """Returns whether the model may have become smaller."""
     if not hasattr(model, "get_params") or not hasattr(model, "set_params"):
-        return
+        return False
+    smaller = hasattr(model, "cv")
     for name, value in model.get_params().items():
         if name.endswith("n_estimators") and (value is None or value > TREES):
+            smaller = True
             model.set_params(**{name: TREES})
     if isinstance(getattr(model, "cv", None), int):
         model.cv = min(model.cv, SEARCH_FOLDS)
@@ -37,3 +40,4 @@ def shrink(model: Any) -> None:
     if isinstance(ranges, dict):
         model.param_distributions = {n: [TREES] if n.endswith("n_estimators") else ranges[n] for n in ranges}
         model.n_iter = SETTINGS
+    return smaller

@@ -7,7 +7,12 @@ import sys
 import types
 from typing import Any
 
-DRAWING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "missingno", "IPython", "graphviz"}
+import numpy as np
+
+DRAWING = {
+    "matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "missingno", "IPython", "graphviz", "altair",
+    "bokeh", "cufflinks", "ipywidgets", "pydotplus", "scikitplot", "wordcloud", "yellowbrick",
+}  # fmt: skip
 
 
 class Stub(types.ModuleType):
@@ -25,6 +30,23 @@ class Stub(types.ModuleType):
 
     __call__ = __getitem__ = __setitem__ = __enter__ = __round__ = _itself
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _itself
+    __neg__ = __abs__ = __pow__ = __floordiv__ = __or__ = __ror__ = __and__ = _itself
+    __lt__ = __le__ = __gt__ = __ge__ = _itself
+
+    def __len__(self) -> int:
+        return 2
+
+    def __index__(self) -> int:
+        return 1
+
+    def __float__(self) -> float:
+        return 1.0
+
+    def __array__(self, *_: Any, **__: Any) -> Any:
+        return _TWO_STUBS
+
+    def __mro_entries__(self, _: Any) -> tuple:
+        return ()
 
     def __exit__(self, *_: Any) -> None:
         pass
@@ -37,14 +59,22 @@ class Stub(types.ModuleType):
 
 
 STUB = Stub("stub")
+_TWO_STUBS = np.empty(2, dtype=object)
+_TWO_STUBS[0] = _TWO_STUBS[1] = STUB
+
+
+def unpacked(value: Any, shape: tuple) -> Any:
+    """A stub falls into as many parts as an assignment asks for."""
+    return [unpacked(value, part) for part in shape] if shape and isinstance(value, Stub) else value
 
 
 class StubFinder:
-    """Imports a stub in place of each drawing library."""
+    """Imports a stub in place of each drawing library, and of Colab's."""
 
     def find_spec(self, name: str, *_: Any) -> Any:
         loader: Any = self
-        if name.partition(".")[0] in DRAWING:
+        colab = name == "google" and importlib.machinery.PathFinder.find_spec(name) is None
+        if name.partition(".")[0] in DRAWING or colab or name.startswith("google.colab"):
             return importlib.machinery.ModuleSpec(name, loader, is_package=True)
         return None
 
@@ -58,5 +88,7 @@ class StubFinder:
 def silence_pandas() -> None:
     pandas = sys.modules.get("pandas")
     if pandas:
-        for kind in (pandas.DataFrame, pandas.Series):
-            kind.plot = kind.hist = kind.boxplot = STUB
+        grouped = pandas.core.groupby
+        for kind in (pandas.DataFrame, pandas.Series, grouped.DataFrameGroupBy, grouped.SeriesGroupBy):
+            kind.plot = kind.hist = kind.boxplot = kind.iplot = STUB
+        pandas.DataFrame.style = property(lambda frame: frame.get("style", STUB))

@@ -10,6 +10,7 @@ import numpy as np
 
 FEWEST_ROWS = 8
 MOST_SPARSE_CELLS = 20_000_000
+_TEXTS: dict[int, str] = {}
 
 
 def is_table(value: Any) -> bool:
@@ -22,6 +23,14 @@ def is_table(value: Any) -> bool:
     return len(shape) in (1, 2) and shape[0] >= FEWEST_ROWS and 0 not in shape
 
 
+def _code(text: str) -> int:
+    """A checksum that fits a single-precision number, moved on if another text has it."""
+    code = zlib.crc32(text.encode("utf-8", "replace")) % 2**24
+    while _TEXTS.setdefault(code, text) != text:
+        code += 1
+    return code
+
+
 def numbers(values: Any) -> Any:
     """The values as floats. Text becomes a checksum."""
     try:
@@ -31,7 +40,7 @@ def numbers(values: Any) -> Any:
         if cells.ndim == 2:
             return np.column_stack([numbers(column) for column in cells.T])
         texts = [str(cell) for cell in cells]
-        codes = {text: zlib.crc32(text.encode("utf-8", "replace")) % 2**24 for text in set(texts)}
+        codes = {text: _code(text) for text in sorted(set(texts))}
         return np.array([np.nan if text in ("nan", "None", "<NA>") else codes[text] for text in texts], float)
 
 

@@ -1,0 +1,86 @@
+"""The honest score: one more run, with a finding mended by a rule."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from unfooled.trace.evaluations import Evaluation, evaluations
+from unfooled.trace.findings import Finding
+from unfooled.trace.one_run import target_columns, where_features_are_named
+from unfooled.trace.probes import Probes
+from unfooled.trace.run import Event, Run
+from unfooled.trace.table import positions
+
+MOST_CLASSES = 20
+
+
+def score_of(each: Evaluation) -> tuple[str, float] | None:
+    """The script's own number. Where it prints a report or counts by hand, the accuracy."""
+    if each.event.details.get("value") is not None:
+        return f"`{each.event.details['name']}`", each.event.details["value"]
+    classes = np.unique(each.truth.vector)
+    if each.guess is None or len(each.guess) != len(each.truth) or len(classes) > MOST_CLASSES:
+        return None
+    right = float(np.mean(each.guess.vector == each.truth.vector))
+    return ("the accuracy", right) if np.isin(each.guess.vector, classes).all() else None
+
+
+def _test_rows_in(run: Run, fit: Event, each: Evaluation) -> list[int]:
+    """The places of all the scored rows among those of a fit; none unless each is known."""
+    origins = run.origins(each.X)
+    if fit.X in origins:
+        rows = origins[fit.X].tolist()
+    else:
+        rows = list(positions(each.part or each.X, fit.X).values())
+    return rows if len(rows) == len(each.X) < len(fit.X) and min(rows) >= 0 else []
+
+
+def _repairs(probes: Probes, finding: Finding, each: Evaluation) -> Iterator[tuple[str, dict[str, Any]]]:
+    """What could be done, in words and as the options of a run."""
+    base = probes.base
+    fits = [
+        fit for fit in base.of("fit") if fit.place == finding.place and fit.X and fit.time < each.event.time
+    ]
+    # Leaving rows out mends nothing if the labels are among a fit's features, or if it has made-up rows.
+    most = max(map(len, base.line_of(each.X)))
+    fits = [fit for fit in fits if (fit.y or finding.kind == "preprocessing") and len(fit.X) <= most]
+    if finding.kind == "oversampling":
+        yield "the sampler on the training rows only", {"defer": (*finding.place,)}
+    elif finding.kind == "target_in_features":
+        names = {name for name, found in zip(each.X.names, target_columns(each), strict=False) if found}
+        for table in where_features_are_named(base, each).writes:
+            columns = [c for c, name in enumerate(table.names) if name in names]
+            if not table.names and table.width == each.X.width:
+                columns = np.flatnonzero(target_columns(each)).tolist()
+            if columns and not table.flat:
+                yield "that column blanked", {"changes": {table.digest: (columns, [0] * len(table))}}
+    elif len(fits) == 1 and each.fit is None:
+        yield "this step fitted inside each fold", {"defer": (*finding.place,)}
+    elif len(fits) == 1 and (rows := _test_rows_in(base, fits[0], each)):
+        yield "the test rows left out of this fit", {"leave_out": {fits[0].key: rows}}
+
+
+def add_honest_score(probes: Probes, finding: Finding, scored: list[Evaluation]) -> None:
+    """`scored` are the evaluations that the finding bears on. The last one with a number is repeated."""
+    each = next((each for each in reversed(scored) if score_of(each)), None)
+    reported = each and score_of(each)
+    if each is None or reported is None:
+        return
+    for words, options in _repairs(probes, finding, each):
+        run = probes.runs("with the line mended", **options)
+        twin = next((other for other in evaluations(run) if other.event.key == each.event.key), None)
+        honest = twin and score_of(twin)
+        if twin is None or honest is None or twin.seen or target_columns(twin).any():
+            continue
+        in_time = any(event.time < twin.event.time for event in run.of("mended"))
+        if "changes" in options or (in_time and len(run.of("error")) <= len(probes.base.of("error"))):
+            finding.reported, finding.honest = reported[1], honest[1]
+            said = (
+                f"With {words}, {reported[0]} at {each.event.place} goes from {reported[1]:.3f} to"
+                f" {honest[1]:.3f}."
+            )
+            if probes.base.of("shrunk"):
+                said += " Forests and searches were made smaller: `--full` gives your own numbers."
+            finding.evidence = f"{finding.evidence} {said}".strip()
+            return
