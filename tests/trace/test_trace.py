@@ -19,6 +19,8 @@ from unfooled.trace.interpreter import Runs, started
 from unfooled.trace.source import Source
 
 HONEST = f"{START}{SPLIT}\n{SCORE}\n"
+QUICK = {name.partition(":")[0]: name for name in TWINS}.values()
+"""One pair of each kind."""
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,9 @@ def folder(tmp_path):
     table["ill"] = (table.x0 + 2 * rng.normal(size=160) > 1).astype(int)
     table.to_csv(tmp_path / "patients.csv", index=False)
     pd.concat([table, table[:60]]).to_csv(tmp_path / "repeats.csv", index=False)
+    visits = table.iloc[np.arange(160) // 4].assign(person=table.person.to_numpy())
+    visits[[f"x{i}" for i in range(8)]] += rng.normal(0, 0.2, (160, 8))
+    visits.to_csv(tmp_path / "visits.csv", index=False)
     return tmp_path
 
 
@@ -50,7 +55,9 @@ def trace(interpreter, folder):
 
 
 @pytest.mark.parametrize("leaky", [True, False], ids=["leaky", "honest"])
-@pytest.mark.parametrize("name", TWINS)
+@pytest.mark.parametrize(
+    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in TWINS]
+)
 def test_a_leak_is_named_at_its_line_and_its_twin_is_clean(trace, folder, name, leaky):
     kind = name.partition(":")[0]
     texts, marked = files(TWINS[name], leaky=leaky)
@@ -77,8 +84,10 @@ def test_what_only_looks_like_a_leak_is_clean(trace, name):
         (f"{HONEST}print(f1_score(yb, absent))", 17),
         (f"{HONEST}raise SystemExit(3)", 17),
         ("x = (", 1),
+        (f"{START}try:\n  X = X[['absent']]\nexcept KeyError:\n  pass\n{SPLIT}\n{SCORE}", 16),
+        (f"{START}print(cross_val_score(model, X, y, cv=2, scoring=lambda *_: 1 / 0))", 15),
     ],
-    ids=["assignment", "print", "second score", "exit", "syntax"],
+    ids=["assignment", "print", "second score", "exit", "syntax", "caught", "in a fold"],
 )
 def test_a_run_that_fails_is_never_clean(trace, text, line):
     outcome = trace(text)
@@ -87,19 +96,31 @@ def test_a_run_that_fails_is_never_clean(trace, text, line):
 
 def test_no_score_and_a_wrong_target_cannot_be_told(trace):
     assert trace(START).verdict == "cannot_tell"
-    assert "`--target`" in trace(HONEST, target="x1").doubt
+    assert "`--target`" in trace(HONEST, target="x1").remedy
     with pytest.raises(UserError, match="Did you mean `ill`"):
         trace(HONEST, target="il")
 
 
 def test_the_time_limit_ends_a_run(trace):
-    assert "`--seconds`" in trace("import time\ntime.sleep(60)", seconds=0.5).doubt
+    assert "`--seconds`" in trace("import time\ntime.sleep(60)", seconds=0.5).remedy
 
 
 def test_nothing_is_written_into_the_folder(trace, folder):
     assert trace(f"{HONEST}df.to_csv('out.csv')\ndf[:9].to_csv('patients.csv')").verdict == "clean"
-    assert trace(f"{HONEST}df.to_csv({str(folder / 'out.csv')!r})").verdict == "cannot_tell"
-    assert {path.name for path in folder.iterdir()} == {"analysis.py", "patients.csv", "repeats.csv"}
+    assert trace(f"import os\nos.chdir({str(folder)!r})\n{HONEST}df.to_parquet('out')").verdict == "clean"
+    computed = f"'/'.join({str(folder / 'out').split('/')})"
+    for line in (
+        f"df.to_parquet({computed})",
+        f"open({computed}, 'w')",
+        f"os.rename('repeats.csv', {computed})",
+    ):
+        assert trace(f"import os\n{START}{line}").failure == "PermissionError"
+    assert {path.name for path in folder.iterdir()} == {
+        "analysis.py",
+        "patients.csv",
+        "repeats.csv",
+        "visits.csv",
+    }
     assert len(pd.read_csv(folder / "patients.csv")) == 160
 
 
@@ -108,13 +129,41 @@ def test_the_table_is_found_under_a_path_of_another_machine(trace, folder):
     assert trace(text, data=folder / "patients.csv").verdict == "clean"
 
 
-def test_the_honest_score_is_that_of_the_script_mended_by_hand(trace, folder, monkeypatch, capsys):
-    twins = TWINS["oversampling: SMOTE"].replace("SMOTE()", "SMOTE(random_state=0)")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "oversampling: SMOTE",
+        "feature_selection: before cross-validation",
+        "feature_selection: fitted on all rows after the split",
+        "fit_on_test: slices that overlap",
+    ],
+)
+def test_the_honest_score_is_that_of_the_script_mended_by_hand(trace, folder, monkeypatch, capsys, name):
+    twins = TWINS[name].replace("SMOTE()", "SMOTE(random_state=0)")
     (finding,) = trace(files(twins, leaky=True)[0]["analysis.py"]).findings
     monkeypatch.chdir(folder)
     for leaky in (True, False):
         exec(files(twins, leaky=leaky)[0]["analysis.py"], {})
     assert [finding.reported, finding.honest] == [float(line) for line in capsys.readouterr().out.split()]
+
+
+def test_a_notebook_works_with_its_magics_and_the_folders_beside_its_own(interpreter, folder):
+    for name in ("notebooks", "source", "models"):
+        (folder / name).mkdir()
+    (folder / "source" / "start.py").write_text(START.replace("patients", "../patients"))
+    cells = [
+        "%matplotlib inline\n!pip install a \\\n  b\nnames = !ls\nlen?",
+        "%%writefile sizes.py\nKEPT = 3",
+        "%run ../source/start.py\nfrom sizes import KEPT",
+        "%%time\nX = SelectKBest(k=KEPT).fit_transform(X, y)",
+        f"%time {SPLIT}\n{SCORE}\nopen('../models/kept', 'w')",
+    ]
+    path = folder / "notebooks" / "analysis.ipynb"
+    path.write_text(json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]}))
+    before = sorted(folder.rglob("*"))
+    outcome = examine(Runs(interpreter, Source.read(path)))
+    assert ([finding.place for finding in outcome.findings], outcome.doubt) == ([(path.name, 4, 2)], None)
+    assert sorted(folder.rglob("*")) == before
 
 
 def test_the_example_notebook_prints_what_the_manual_shows(tmp_path):

@@ -116,6 +116,48 @@ TWINS = {
 -cols.append("rate")
  train, test = train_test_split(df)
  {FRAMES}""",
+    "target_encoding: joined on, before rows are dropped and mixed": f"""
+ learn = df.person < 30
+-rates = df.groupby("town", as_index=False).agg(rate=("ill", "mean"))
++rates = df[learn].groupby("town", as_index=False).agg(rate=("ill", "mean"))
+!df = df.merge(rates, how="left")
++df = df.merge(rates, how="left")
+ df = df.dropna().sample(frac=1)
+ cols.append("rate")
+ train, test = df[df.person < 30], df[df.person >= 30]
+ {FRAMES}""",
+    "imputation_by_class: one class at a time": f"""
+ ill, well = df[df.ill == 1], df[df.ill == 0]
+!ill = ill.fillna(ill.lab.mean())
++ill = ill.fillna(0)
+ cols.append("lab")
+ train, test = train_test_split(pd.concat([ill, well.fillna(0)]))
+ {FRAMES}""",
+    "feature_selection: on all rows, inside stratified folds": """
+ from sklearn.model_selection import StratifiedKFold
+ for a, b in StratifiedKFold(2).split(X, y):
+!    top = list(X.corrwith(y).nlargest(3).index)
++    top = list(X.iloc[a].corrwith(y.iloc[a]).nlargest(3).index)
+     print(model.fit(X.iloc[a][top], y.iloc[a]).score(X.iloc[b][top], y.iloc[b]))""",
+    "tuned_on_test: a search, then folds of the same rows": """
+ search = GridSearchCV(KNeighborsClassifier(), dict(n_neighbors=[3, 25]), cv=2)
+!search = search.fit(X, y).best_estimator_
++search.fit(X, y)
+ print(cross_val_score(search, X, y, cv=2))""",
+    "tuned_on_test: a booster's own interface": f"""
+ import lightgbm
+ {SPLIT}
+-Xv, yv = Xb, yb
++Xa, Xv, ya, yv = train_test_split(Xa, ya)
+ data, stop = lightgbm.Dataset(Xa, ya), [lightgbm.early_stopping(2)]
+!booster = lightgbm.train({{}}, data, 9, valid_sets=[lightgbm.Dataset(Xv, yv)], callbacks=stop)
++booster = lightgbm.train({{}}, data, 9, valid_sets=[lightgbm.Dataset(Xv, yv)], callbacks=stop)
+ print(r2_score(yb, booster.predict(Xb)))""",
+    "likely_groups_on_both_sides: patients with one label each": f"""
+ df = pd.read_csv("visits.csv")
+!train, test = train_test_split(df)
++train, test = df[:120], df[120:]
+ {FRAMES}""",
     "target_in_features: never dropped": f"""
 !X = df.drop(columns=["town", "lab", "person"])
 +X = df.drop(columns=["town", "lab", "person", "ill"])
@@ -216,6 +258,37 @@ TWINS = {
 }
 
 LOOKALIKES = {
+    "a target that the user's own step drops": """
+from sklearn.preprocessing import FunctionTransformer
+model = make_pipeline(FunctionTransformer(lambda frame: frame[cols]), model)
+train, test = train_test_split(df)
+print(model.fit(train, train.ill).score(test, test.ill))""",
+    "a copy that shuffled labels tell apart": f"""
+df = pd.concat([df, df[df.ill == 1][:1]]).to_csv("twice.csv", index=False)
+df = pd.read_csv("twice.csv").drop_duplicates()
+df["x1"] = 2 * df.x1
+train, test = train_test_split(df)
+{FRAMES}""",
+    "a bootstrap that is scored on the rows left out": f"""
+train = df.sample(frac=1, replace=True)
+test = df.drop(train.index)
+{FRAMES}""",
+    "leave-one-out by hand, beside a training score": """
+X, y = X.values[:40], y.values[:40]
+guesses = [None] * 40
+for row in range(40):
+    guesses[row] = model.fit(np.delete(X, row, 0), np.delete(y, row)).predict(X[[row]])[0]
+print(accuracy_score(y, guesses), model.fit(X, y).score(X, y))""",
+    "a saved model, a test file, plots and a fallback": """
+import pickle
+import matplotlib.pyplot as plt
+figure, ((a, b), (c, d), _) = plt.subplots(3, 2)
+try:
+    test = pd.read_csv("absent.csv")
+except OSError:
+    test = pd.read_csv("visits.csv")
+saved = pickle.loads(pickle.dumps(model.fit(X, y)))
+print(saved.score(test[cols], test.ill))""",
     "a target that the pipeline drops": """
 from sklearn.compose import ColumnTransformer
 model = make_pipeline(ColumnTransformer([("numbers", "passthrough", cols)]), model)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from unfooled.claims.keys import slug
 from unfooled.claims.prediction import Prediction
+from unfooled.claims.scripts import Scripts
 from unfooled.ledger.store import LEDGER
 from unfooled.plan.code import local_code, own_code, referenced
 from unfooled.records import files
@@ -11,6 +12,7 @@ from unfooled.study.workflow import on_error, on_start, on_success, open_study
 
 study = open_study(config)
 prediction = Prediction(study)
+planned = study.plan.compared | study.plan.scripts
 if workflow.is_main_process:
     tidy_console(logger, study, workflow.output_settings)
 
@@ -52,7 +54,7 @@ if not workflow.modifier.is_main_snakefile():
 
 
 def candidate_name(wildcards):
-    return next(name for name in study.plan.compared if slug(name) == wildcards.candidate)
+    return next(name for name in planned if slug(name) == wildcards.candidate)
 
 
 def recovery_name(wildcards):
@@ -66,7 +68,7 @@ def seeds(wildcards):
 def job_candidates(wildcards):
     """The candidates whose code a job may run: the one that it names, or those of its environment."""
     if "candidate" in wildcards.keys():
-        return [study.plan.compared[candidate_name(wildcards)]]
+        return [planned[candidate_name(wildcards)]]
     if "env" in wildcards.keys():
         env = prediction.environments[wildcards.env]
         return [candidate for candidate in study.plan.compared.values() if candidate.env == env]
@@ -116,6 +118,10 @@ def tables(wildcards):
 
 def job_code(wildcards):
     return keyed(path for candidate in job_candidates(wildcards) for path in own_code(candidate))
+
+
+def script_code(wildcards):
+    return keyed(Scripts(study).files[candidate_name(wildcards)])
 
 
 def recovery_code(wildcards):

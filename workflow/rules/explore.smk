@@ -93,3 +93,29 @@ rule record_trial:
     shell:
         'python "$UNFOOLED_LIBRARY" record_trial --name={params.name:q} '
         "--output {output.receipt:q} --log {log:q}"
+
+
+rule trace:
+    """Run a `script` on the exploration rows alone, and name the lines that leak."""
+    input:
+        plan=PLAN,
+        tables=tables,
+        code=script_code,
+        split=in_data_folder("split.json"),
+        rows=in_data_folder("exploration.npz"),
+        seal=in_data_folder("receipt.json"),
+    output:
+        trace="results/candidates/{candidate}/{key}/trace.json",
+    log:
+        "logs/candidates/{candidate}/{key}/trace.log",
+    conda:
+        job_env
+    threads: threads
+    resources:
+        mem_mb=mem_mb,
+        runtime=runtime,
+        gpu=gpus,
+    params:
+        name=candidate_name,
+    shell:
+        'python "$UNFOOLED_LIBRARY" trace --name={params.name:q} --output {output.trace:q} --log {log:q}'

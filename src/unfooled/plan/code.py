@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -92,6 +93,15 @@ def local_code(paths: Sequence[str], module: str | None = None) -> dict[Path, st
     files = [] if module is None else list(_module_files(module, [Path()]))
     files += files_in(map(Path, paths))
     return _closure(files, [*dict.fromkeys(file.parent for file in files), Path()])
+
+
+def imported_by(cells: Iterable[str], path: Path) -> list[Path]:
+    """The local modules that the cells of a notebook at this path import."""
+    found: list[Path] = []
+    for cell in cells:
+        with suppress(SyntaxError, ValueError):
+            found += _imports(ast.parse(cell), path, [path.parent, Path()], None)
+    return found
 
 
 def package_code(module: str) -> list[str]:

@@ -13,6 +13,8 @@ from unfooled.trace.run import Run
 from unfooled.trace.table import alike, following
 
 TRIES = 3
+FEW = 15
+"""So few labels may keep their order by chance."""
 
 
 def _first_that_moves(
@@ -40,7 +42,7 @@ def _first_that_moves(
         if not resampled and not alike(each.guess.vector, twin.truth.vector):
             pairs.append((each.guess, twin.guess))
         path = probes.first_moved(each.X, other)
-        if path and probes.only_chooses_rows(path[-1]) and each.event.time < picked:
+        if path and probes.only_chooses_rows(path[-1], other) and each.event.time < picked:
             continue
         if path or any(
             len(a) == len(b) and not alike(np.sort(a.vector), np.sort(b.vector)) for a, b in pairs
@@ -88,6 +90,14 @@ def _finding(probes: Probes, moved: Evaluation, other: Run, held_out: list[Evalu
     return Finding("tuned_on_test", (searches[-1] if searches else moved.fit).place)
 
 
+def _swapped(test: Evaluation, other: Run | None) -> bool:
+    """Whether the other run had other labels or rows there, or took another course for having them."""
+    twin = test.twin(other) if other else None
+    if other is None or twin is None:
+        return other is not None and not other.of("error")
+    return (twin.truth.digest, twin.X.digest) != (test.truth.digest, test.X.digest)
+
+
 def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Finding | None:
     scored = [each for each in held_out if each.part is test.part]
     for each in scored:
@@ -95,6 +105,7 @@ def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Find
             return Finding("tuned_on_test", each.fit.place, "The fit stops early on the test rows.")
     # A choice among few settings can survive one swap by chance.
     choosing = len({each.guess for each in scored}) > 1 or probes.base.of("folds")
+    choosing = choosing or (probes.shuffled and probes.moved(test.X, probes.shuffled))
     picked = min((pick.time for pick in picks(probes.base, held_out)), default=np.inf)
     for seed in range(TRIES if choosing else 1):
         run = with_test_labels_reordered(probes, test, seed)
@@ -104,6 +115,12 @@ def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Find
             moved = run and _first_that_moves(probes, scored, run, picked)
         if run and moved:
             return _finding(probes, moved, run, held_out)
+        if not _swapped(test, run) and np.ptp(test.truth.vector) and len(test.truth) > FEW:
+            raise CannotTellError(
+                f"The test labels at {test.event.place} could not be changed, so tuning on them is not ruled"
+                " out.",
+                "Give them a variable of their own where the rows are split.",
+            )
     return None
 
 
@@ -148,6 +165,7 @@ def by_test_labels(probes: Probes, held_out: list[Evaluation]) -> Iterator[Findi
     parts = {table for each in scored for table in (each.part, each.X)}
     whole_sets = [each for each in scored if each.whole not in parts] or scored
     last = [each for each in whole_sets if each.part is whole_sets[-1].part]
-    finding = _tuned(probes, last[0], scored) if last else None
+    last = [each for each in last if alike(each.truth.vector, last[0].truth.vector)]
+    finding = _tuned(probes, last[-1], scored) if last else None
     if finding and all(_tuned(probes, each, scored) for each in spare_sets(scored)[-2:]):
         yield finding

@@ -12,7 +12,7 @@ from unfooled.trace.interpreter import Changes
 from unfooled.trace.one_run import split_of
 from unfooled.trace.probes import CannotTellError, Probes
 from unfooled.trace.run import Run
-from unfooled.trace.table import MISSING, Table, column_keys, following
+from unfooled.trace.table import MISSING, Table, alike, column_keys, following, row_keys
 
 SHUFFLES = 3
 STRETCHES = 4
@@ -54,24 +54,31 @@ def _same_test_rows(probes: Probes, evaluation: Evaluation, other: Run) -> bool:
     """A split that is stratified by hand takes other rows when the labels move, and then no column stays."""
     assert evaluation.part is not None
     twin = probes.base.twin(evaluation.part, other)
+    if twin is None:
+        return False
+    *_, ours = probes.base.origins(evaluation.part).values()
+    *_, theirs = other.origins(twin).values()
+    if (ours >= 0).all() and np.array_equal(ours, theirs):
+        return True
     features = probes.features(evaluation.part)
     varied = features[:, [len(np.unique(column)) > 2 for column in features.T]]
-    return twin is not None and bool(
-        column_keys(varied if varied.size else features) & column_keys(twin.values)
-    )
+    return bool(column_keys(varied if varied.size else features) & column_keys(twin.values))
 
 
 def _test_labels(probes: Probes, evaluation: Evaluation) -> Iterator[tuple[Table, list[int]]]:
     """The tables that hold the test labels among others, the oldest first, with those rows' places."""
     origins = probes.base.origins(evaluation.X)
+    # Rows with the same features may have been taken for each other.
+    alone = np.array([evaluation.X.rows[key] == 1 for key in row_keys(evaluation.X.values)])
     for table, marks in probes.labels.items():
         if not marks.any() or len(table) <= len(evaluation.X):
             continue
         aligned = [rows for each, rows in origins.items() if len(each) == len(table)]
         for rows in [origins[table]] if table in origins else aligned[:1]:
             known = rows >= 0
-            labels = table.values[rows[known], marks.argmax()]
-            if known.mean() >= 0.5 and following(evaluation.truth.values[known, -1:], labels)[0]:
+            sure = known & alone if (known & alone).mean() >= 0.25 else known
+            labels = table.values[rows[sure], marks.argmax()]
+            if known.mean() >= 0.5 and following(evaluation.truth.values[sure, -1:], labels)[0]:
                 yield table, sorted(set(rows[known].tolist()))
 
 
@@ -85,13 +92,10 @@ def with_test_labels_reordered(
         if probes.base.makers[table].time >= before:
             break
         run = probes.run("with other test labels", probes.relabelled(table, rows, seed))
-        fit = run.events.get(evaluation.fit.key)
-        if (
-            fit
-            and fit.y
-            and fit.y.digest == evaluation.fit.y.digest
-            and _same_test_rows(probes, evaluation, run)
-        ):
+        twin = evaluation.twin(run)
+        if twin is None or twin.fit is None or twin.truth.digest == evaluation.truth.digest:
+            continue
+        if twin.fit.y.digest == evaluation.fit.y.digest and _same_test_rows(probes, evaluation, run):
             return run
     return None
 
@@ -144,6 +148,33 @@ def _in_same_order(base: Run, table: Table) -> list[Table]:
     return line
 
 
+def _changed_class_by_class(
+    probes: Probes, path: list[Table], other: Run, evaluation: Evaluation
+) -> Table | None:
+    """One class's rows, which are altered apart from the others and joined to them again before the split."""
+    base = probes.base
+    if not path or not probes.only_chooses_rows(path[-1], other) or not base.sources(path[-1]):
+        return None
+    rows = len(base.sources(path[-1])[0])
+    joined = next((table for table in reversed(path) if len(table) == rows), None)
+    twin = joined and base.twin(joined, other)
+    if joined is None or twin is None or twin.values.shape != joined.values.shape:
+        return None
+    if alike(np.sort(probes.features(joined), axis=0), np.sort(probes.features(twin, joined), axis=0)):
+        return None
+    for table in base.ancestors(joined):
+        labels = table.values[:, probes.labels[table]]
+        one_class = labels.size and (labels == labels[0]).all()
+        if (
+            one_class
+            and not probes.only_chooses_rows(table, other)
+            and _reaches_model(probes, joined, other, evaluation)
+        ):
+            probes.require_repeatable(base.makers[joined])
+            return table
+    return None
+
+
 def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator[Finding]:
     base, whole = probes.base, evaluation.whole
     if whole is None:
@@ -151,21 +182,28 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
     if base.twin(whole, shuffled) is None:
         raise CannotTellError(f"With shuffled labels, the run does not reach {evaluation.event.place}.")
     path = probes.first_moved(whole, shuffled)
+    if apart := _changed_class_by_class(probes, path, shuffled, evaluation):
+        yield Finding(kind_of(probes, apart, base), probes.place_of(apart))
+        return
     labelled = [probes.read.writes[0]]
     # A choice among few features can survive one shuffle by chance.
     for seed in range(1, SHUFFLES):
-        if whole not in base.makers or (path and not probes.only_chooses_rows(path[-1])):
+        if whole not in base.makers or (path and not probes.only_chooses_rows(path[-1], shuffled)):
             break
         if path:
             # Every later table has other rows. Shuffle again, once the rows are settled.
-            settled = base.makers[next(table for table in path if probes.only_chooses_rows(table))]
+            settled = base.makers[next(table for table in path if probes.only_chooses_rows(table, shuffled))]
             labelled = [table for table in settled.writes if table.flat or probes.labels[table].any()]
         changes: Changes = {}
         for table in labelled:
             changes |= probes.relabelled(table, seed=seed)
         shuffled = probes.run("with shuffled labels", changes, base.makers[whole])
         path = probes.first_moved(whole, shuffled)
-    if not path or probes.only_chooses_rows(path[-1]) or not _holds_both_sides(probes, path[-1], evaluation):
+    if (
+        not path
+        or probes.only_chooses_rows(path[-1], shuffled)
+        or not _holds_both_sides(probes, path[-1], evaluation)
+    ):
         return
     table = path[-1]
     probes.require_repeatable(base.makers[table])
@@ -192,6 +230,24 @@ def by_labels(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator
     yield probes.finding(kind, table, shuffled)
 
 
+def by_earlier_choice(probes: Probes, evaluation: Evaluation, shuffled: Run) -> Iterator[Finding]:
+    """Columns are taken after a split by class, but were chosen with all the labels before it."""
+    base, whole, part = probes.base, evaluation.whole, evaluation.part
+    twin = base.twin(evaluation.X, shuffled)
+    if whole is None or part is None or twin is None or set(twin.names) == set(evaluation.X.names):
+        return
+    if probes.takes_same_rows(part, shuffled) or probes.moved(whole, shuffled):
+        return
+    sizes = {len(evaluation.X), len(whole) - len(evaluation.X)}
+    drawn = min(maker.time for table, maker in base.makers.items() if len(table) in sizes)
+    for table in base.line_of(evaluation.X):
+        choice = probes.labels_read_by(base.makers[table], shuffled) if table in base.makers else None
+        if choice and choice.time < drawn and any(len(read) >= len(whole) for read in choice.reads):
+            probes.require_repeatable(base.makers[table])
+            yield probes.finding("feature_selection", table, shuffled)
+            return
+
+
 def by_other_rows(probes: Probes, evaluation: Evaluation) -> Iterator[Finding]:
     """Give the test rows other values, and see where the other rows move."""
     base, whole = probes.base, evaluation.whole
@@ -200,13 +256,14 @@ def by_other_rows(probes: Probes, evaluation: Evaluation) -> Iterator[Finding]:
         return
     test = list(evaluation.test_rows().values())
     stretches = [(line, test)]
+    origins = base.origins(evaluation.X) if evaluation.fit else {}
     while len(stretches) < STRETCHES and (above := base.sources(stretches[-1][0][-1])):
-        # Before rows were dropped or reordered, the test rows are not known, and any will do.
         earlier = _in_same_order(base, above[0])
         if not earlier or base.makers[stretches[-1][0][-1]].details.get("library"):
             break
-        stretches.append((earlier, []))
+        stretches.append((earlier, [row for row in origins.get(earlier[0], []) if row >= 0]))
     for line, test in reversed(stretches):
+        # Where the test rows are not known, any will do.
         yield from _in_stretch(probes, evaluation, line, test or list(range(0, len(line[0]), 4)))
 
 
@@ -249,7 +306,9 @@ def _with_other_values(
         values = start.values[:, columns]
         ranks = values.argsort(axis=0).argsort(axis=0).sum(axis=1)
         order = np.arange(len(start))
-        order[test] = np.where((values == MISSING).any(axis=1), -1, ranks).argmax()
+        # The values come from a test row, so that a split by a column's value keeps its sides.
+        donors = np.array(test if len(test) > 1 else order)
+        order[test] = donors[np.where((values == MISSING).any(axis=1), -1, ranks)[donors].argmax()]
         changes = {start.digest: (columns, order.tolist())}
         run = probes.run("with other test rows", changes, probes.base.makers[line[0]])
         yield run, np.delete(np.arange(len(start)), test)

@@ -41,6 +41,10 @@ class Evaluation:
         is_training_part = len(self.X) > len(self.whole) / 2
         return self.X.within(train) and (distinctive or is_training_part or len(train) == len(self.whole))
 
+    def twin(self, other: Run) -> "Evaluation | None":
+        """The evaluation that another run made in its place."""
+        return next((each for each in evaluations(other) if each.event.key == self.event.key), None)
+
     def test_rows(self) -> dict[int, int]:
         """For each scored row, its position in `whole`."""
         if self.part is None or self.whole is None:

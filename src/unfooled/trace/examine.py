@@ -7,13 +7,13 @@ from unfooled.errors import UserError
 from unfooled.plan.table import Group
 from unfooled.trace import one_run
 from unfooled.trace.after_split import by_reused_folds, by_searches, by_test_labels
-from unfooled.trace.before_split import by_labels, by_other_rows
+from unfooled.trace.before_split import by_earlier_choice, by_labels, by_other_rows
 from unfooled.trace.evaluations import Evaluation, evaluations, outermost, spare_sets
 from unfooled.trace.findings import Finding, Outcome
 from unfooled.trace.interpreter import OutOfTimeError, Runs
 from unfooled.trace.labels import column_of, guess_target
 from unfooled.trace.probes import CannotTellError, Probes
-from unfooled.trace.repairs import add_honest_score
+from unfooled.trace.repairs import add_honest_score, reads_the_target
 from unfooled.trace.run import Event, Run
 from unfooled.trace.subjects import declared_subjects, likely_subjects
 
@@ -27,24 +27,17 @@ REMEDIES = {
     "PermissionError": "",
     "SystemExit": "A traced script gets no arguments. Give them defaults.",
 }
+NAME_IT = "Name the predicted column with `--target`."
 REMEDY = "Mend that, or give the analysis's own interpreter as `--python`."
 
 
 def _first_run(runs: Runs, outcome: Outcome) -> Run:
-    """A run that may have failed for being made smaller is repeated at its own size."""
     base = runs("as it is")
-    if base.of("shrunk") and any(error.details["kind"] in OF_SHRINKING for error in base.of("error")[:1]):
-        runs.full = True
-        again = None
-        with suppress(OutOfTimeError):
-            again = runs("at its own size", seconds=int(runs.seconds / 4) + 1)
-        failed = [error.place for error in again.of("error")[:1]] if again else []
-        runs.full = bool(again and again.of("end")) and failed != [base.of("error")[0].place]
-        base = again if again and runs.full else base
+    outcome.shrunk = bool(base.of("shrunk"))
     for error in base.of("error")[:1]:
         outcome.failed_at, outcome.failure = error.place, error.details["kind"]
         said = " ".join(error.details["text"].split())[:300]
-        outcome.doubt = f"{outcome.failure}: {said}\n{REMEDIES.get(error.details['kind'], REMEDY)}".strip()
+        outcome.cast_doubt(f"{outcome.failure}: {said}", REMEDIES.get(error.details["kind"], REMEDY))
     if not base.of("end"):
         raise CannotTellError("The run ended abruptly. Check that the analysis runs by itself.")
     return base
@@ -78,27 +71,34 @@ def _shuffled(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> Run:
     """The run with shuffled labels, which also shows whether the target is right, and is a feature."""
     last = max((each.event for each in outer), key=lambda event: event.time)
     until = None if last.what == "predict_few" else last
-    shuffled = probes.run("with shuffled labels", probes.relabelled(probes.read.writes[0]), until)
+    shuffled = probes.shuffled = probes.run(
+        "with shuffled labels", probes.relabelled(probes.read.writes[0]), until
+    )
     twins = {each.event.key: each for each in evaluations(shuffled)}
     pairs = [(each, twins[each.event.key]) for each in outer if each.event.key in twins]
     if not pairs:
         raise CannotTellError(f"With shuffled labels, the run does not reach {last.place}.")
-    if not any(_labels_moved(probes, each, twin, shuffled) for each, twin in pairs):
-        raise CannotTellError(f"`{outcome.target}` is not what is scored. Name that column with `--target`.")
+    named = any(outcome.target in each.truth.names for each in outer)
+    if not named and not any(_labels_moved(probes, each, twin, shuffled) for each, twin in pairs):
+        raise CannotTellError(f"`{outcome.target}` is not what is scored.", NAME_IT)
     for each, twin in pairs:
         if (
             each.X.width == twin.X.width
             and (one_run.target_columns(each) & one_run.target_columns(twin)).any()
         ):
-            outcome.add(
-                Finding("target_in_features", one_run.where_features_are_named(probes.base, each).place)
-            )
+            place = one_run.where_features_are_named(probes.base, each).place
+            if reads_the_target(probes, each):
+                outcome.add(Finding("target_in_features", place))
     return shuffled
 
 
 def _labels_moved(probes: Probes, each: Evaluation, twin: Evaluation, shuffled: Run) -> bool:
-    trained_on_others = each.fit and twin.fit and each.fit.y.digest != twin.fit.y.digest
-    return bool(each.truth.digest != twin.truth.digest or trained_on_others or probes.moved(each.X, shuffled))
+    """Rows that are sorted by the label keep their labels, and change their features."""
+    if each.truth.digest != twin.truth.digest or (
+        each.fit and twin.fit and each.fit.y.digest != twin.fit.y.digest
+    ):
+        return True
+    return any(probes.only_chooses_rows(table, shuffled) for table in probes.first_moved(each.X, shuffled))
 
 
 def _check_subjects(probes: Probes, outer: list[Evaluation], group: Group | None, outcome: Outcome) -> None:
@@ -114,13 +114,15 @@ def _check_subjects(probes: Probes, outer: list[Evaluation], group: Group | None
                 )
             elif shared is None and group:
                 lost = f"The rows at {place} could not be followed back to their `{group.column}`."
-                outcome.doubt = outcome.doubt or lost
+                outcome.cast_doubt(lost)
 
 
 def _before_the_split(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> None:
     base, shuffled = probes.base, _shuffled(probes, outer, outcome)
     for each in outer:
         for finding in list(one_run.oversampling(base, each)) or by_labels(probes, each, shuffled):
+            outcome.add(finding)
+        for finding in by_earlier_choice(probes, each, shuffled):
             outcome.add(finding)
         for fit in one_run.transformers_on_all_rows(base, each):
             if fit.details["selects"] and fit.y:
@@ -140,7 +142,7 @@ def _examine(runs: Runs, target: str | None, group: Group | None, outcome: Outco
     for finding in one_run.fitted_on_scored_rows(base, scored, held_out):
         outcome.add(finding)
     if column is None:
-        raise CannotTellError("The run does not show which column is predicted. Name it with `--target`.")
+        raise CannotTellError("The run does not show which column is predicted.", NAME_IT)
     outcome.target = target or "".join(read.writes[0].names[column : column + 1]) or str(column)
     probes = Probes(runs, base, read, column)
     outer = outermost(base, held_out)
@@ -163,8 +165,10 @@ def _probe(
 ) -> None:
     """A leak disturbs the later probes, so they are made only while there is none."""
     if not spare_sets(held_out):
-        for pick in one_run.picks(probes.base, held_out):
-            outcome.add(Finding("best_of_n", pick.place))
+        splits = [[each for each in held_out if each.whole is split.whole] for split in outer]
+        for scored in [held_out, *splits]:
+            for pick in one_run.picks(probes.base, scored):
+                outcome.add(Finding("best_of_n", pick.place))
     _before_the_split(probes, outer, outcome)
     _check_subjects(probes, outer, group, outcome)
     for finding in by_searches(probes.base, outer, held_out):
@@ -179,16 +183,36 @@ def _probe(
             outcome.add(Finding("preprocessing", fit.place))
 
 
-def examine(runs: Runs, target: str | None = None, group: Group | None = None) -> Outcome:
-    """Trace an analysis. What was found before a probe fails, or the time runs out, still stands."""
+def _outcome(runs: Runs, target: str | None, group: Group | None) -> Outcome:
+    """What was found before a probe fails, or the time runs out, still stands."""
     outcome = Outcome(runs.source)
     try:
         _examine(runs, target, group, outcome)
     except CannotTellError as error:
-        outcome.doubt = outcome.doubt or str(error)
+        outcome.cast_doubt(*error.args)
     except OutOfTimeError:
-        late = f"Run {runs.count} passed the limit of {runs.seconds:.0f} s. Raise it with `--seconds`."
-        outcome.doubt = outcome.doubt or late
+        late = f"Run {runs.count} passed the limit of {runs.seconds:.0f} s."
+        outcome.cast_doubt(late, "Raise it with `--seconds`.")
     outcome.runs = runs.count
     outcome.full = runs.full
+    return outcome
+
+
+def _gets_further_at_full_size(runs: Runs, outcome: Outcome) -> bool:
+    with suppress(OutOfTimeError):
+        run = runs("at its own size", full=True)
+        return bool(run.of("end")) and [error.place for error in run.of("error")[:1]] != [outcome.failed_at]
+    return False
+
+
+def examine(runs: Runs, target: str | None = None, group: Group | None = None) -> Outcome:
+    """Trace an analysis, and again at its own size if it failed only for being made smaller."""
+    outcome = _outcome(runs, target, group)
+    if not (outcome.shrunk and outcome.failure in OF_SHRINKING):
+        return outcome
+    if outcome.verdict == "leak":
+        outcome.remedy = "If it counts on the length of a loop or a search, add `--full`."
+    elif _gets_further_at_full_size(runs, outcome):
+        runs.full = True
+        return _outcome(runs, target, group)
     return outcome

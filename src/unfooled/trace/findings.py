@@ -105,12 +105,16 @@ class Outcome:
     findings: list[Finding] = field(default_factory=list)
     doubt: str | None = None
     """Why the analysis cannot be cleared."""
+    remedy: str = ""
+    """What to do about the doubt, on the command line."""
     failed_at: Place | None = None
     failure: str | None = None
     """The name of the exception there."""
     target: str | None = None
     runs: int = 0
     full: bool = False
+    shrunk: bool = False
+    """Whether any forest, search or loop was made smaller."""
 
     @property
     def verdict(self) -> str:
@@ -119,6 +123,11 @@ class Outcome:
         if self.doubt:
             return "cannot_tell"
         return "warning" if self.findings else "clean"
+
+    def cast_doubt(self, why: str, remedy: str = "") -> None:
+        """The first doubt stands."""
+        if self.doubt is None:
+            self.doubt, self.remedy = why, remedy
 
     def add(self, finding: Finding) -> None:
         """A line gets one finding, and a leak takes the place of a warning."""
@@ -148,6 +157,7 @@ class Outcome:
             "verdict": self.verdict,
             "findings": findings,
             "doubt": self.doubt,
+            "remedy": self.remedy or None,
             "failed_at": self.failed_at and self._where(self.failed_at),
             "target": self.target,
             "runs": self.runs,
@@ -168,5 +178,5 @@ class Outcome:
         if self.failed_at:
             lines += [f"{self.failed_at}: failed", f"    {self.source.text(self.failed_at)}"]
         if self.doubt:
-            lines += [self.doubt, ""]
+            lines += [self.doubt, *filter(None, [self.remedy]), ""]
         return "\n".join([*lines, f"Verdict: {self.verdict}"])

@@ -36,6 +36,7 @@ ENVIRONMENT = {
     "TQDM_DISABLE": "1",
 }
 PROGRESS_SECONDS = 10
+SECONDS = 600
 
 Changes = dict[str, tuple[list[int], list[int]]]
 """For a table's digest: which columns to alter, and the row that each row takes its values from."""
@@ -97,7 +98,7 @@ class Runs:
     source: Source
     data: Path | None = None
     full: bool = False
-    seconds: float = 600
+    seconds: float = SECONDS
     progress: Callable[[str], None] = lambda _: None
     given: Scratch | None = None
     """What the run has to work with, where that is not its own folder."""
@@ -155,6 +156,7 @@ class Runs:
                 "until": None,
                 "defer": None,
                 "leave_out": {},
+                "blank": None,
             }
             self.interpreter.run(job | options, waiting)
             run = Run.read(log)

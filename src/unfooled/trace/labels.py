@@ -13,18 +13,20 @@ from unfooled.trace.run import Event, Run
 from unfooled.trace.table import Table, cut_into, following
 
 REMEMBERED = 6
+FEWEST_ROWS = 20
+"""In fewer, a feature can follow the label by chance."""
 
 
 def column_of(read: Event, name: str, option: str) -> int:
     """A column by the script's name for it, by the file's, or by its number in a file with no header."""
     table = read.writes[0]
     names = [each.strip() for each in table.names]
-    if not any(names):
+    if not any(names) and Path(read.details["path"]).is_file():
         with Path(read.details["path"]).open(encoding="utf-8-sig", errors="replace") as file:
             header = file.readline()
         names = next(csv.reader([header], delimiter=max(",;\t ", key=header.count)))
-        if len(names) != table.width or name not in names:
-            names = [str(number) for number in range(table.width)]
+    if not any(table.names) and (len(names) != table.width or name not in names):
+        names = [str(number) for number in range(table.width)]
     if name.strip() not in names:
         raise UserError(f"`{option}`: the table has no column `{name}`. {suggestion(name, names)}")
     return names.index(name.strip())
@@ -68,6 +70,14 @@ def guess_target(run: Run, table: Table, evaluation: Evaluation) -> int | None:
     return None
 
 
+def _carried(run: Run, table: Table, labels: np.ndarray) -> np.ndarray:
+    """The columns that hold the labels of the source, for the rows that were taken from it."""
+    places = run.places_in_source(table)
+    if np.count_nonzero(places >= 0) < max(FEWEST_ROWS, len(table) / 2):
+        return np.zeros(table.width, dtype=bool)
+    return following(table.values[places >= 0], labels[places[places >= 0]])
+
+
 def label_columns(run: Run, read: Event, target: int) -> dict[Table, np.ndarray]:
     """For each table of a run, which columns are the target in some form."""
     first = read.writes[0]
@@ -83,6 +93,9 @@ def label_columns(run: Run, read: Event, target: int) -> dict[Table, np.ndarray]
             for source in run.sources(table)[:1]:
                 if source in marks and source.width == table.width and len(source) != len(table):
                     mark |= marks[source]
+        for source in run.sources(table)[:1]:
+            if not mark.any() and source in marks and marks[source].any():
+                mark = _carried(run, table, source.values[:, marks[source].argmax()])
         marks[table] = mark
         if mark.any():
             if table.names and not table.flat:

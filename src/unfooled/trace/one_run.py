@@ -7,7 +7,7 @@ import numpy as np
 from unfooled.trace.evaluations import Evaluation
 from unfooled.trace.findings import Finding
 from unfooled.trace.run import Event, Run
-from unfooled.trace.table import cut_into, following, row_keys
+from unfooled.trace.table import Table, cut_into, following, row_keys
 
 NOTABLE_SHARE = 0.05
 
@@ -32,18 +32,28 @@ def fitted_on_scored_rows(
         ):
             found = True
             yield Finding("fit_on_test", each.fit.place)
-    if scored and not held_out and not found and not run.of("error") and not _predicts_held_out_rows(run):
+    if (
+        scored
+        and not held_out
+        and not found
+        and not run.of("error")
+        and not _predicts_held_out_rows(run, scored)
+    ):
         yield Finding("scored_on_training", scored[0].event.place)
 
 
-def _predicts_held_out_rows(run: Run) -> bool:
+def _predicts_held_out_rows(run: Run, scored: list[Evaluation]) -> bool:
     """Rows that were set aside and predicted may be scored in a way that was not seen."""
     for prediction in run.of("predict"):
         fit = run.events.get(prediction.details["fit"])
         if fit is None or fit.X is None or fit.y is None:
             continue
-        apart = not prediction.X.within(fit.X) and not fit.X.within(prediction.X)
-        if apart and any(len(table) > len(fit.X) for table in run.line_of(fit.X)):
+        measured = any(each.prediction is prediction and each.event.what == "score" for each in scored)
+        if (
+            not measured
+            and not prediction.X.within(fit.X)
+            and any(len(t) > len(fit.X) for t in run.line_of(fit.X))
+        ):
             return True
     return False
 
@@ -58,25 +68,26 @@ def oversampling(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
     if by_hand and any(len(table) == len(evaluation.X) for table in ancestors):
         return  # The sides were joined for a while, and are now parted again.
     for table in ancestors:
-        sources = run.sources(table)
-        if any(source.width == table.width for source in sources):
-            drawn_from = [len(source) for source in sources if table.rows.keys() <= source.rows.keys()]
-            available = min(rows_read, sum(map(len, sources)), *drawn_from)
-            if (
-                run.makers[table].details.get("sampler")
-                and not drawn_from
-                and table.width == sources[0].width
-            ):
-                made_up = table.rows.keys() - sources[0].rows.keys()
-                if NOTABLE_SHARE * len(table) < len(made_up) < len(table):
-                    yield Finding(
-                        "oversampling", run.makers[table].place, f"{len(made_up):,} rows are made up."
-                    )
-                    return
-            if len(table) > (1 + NOTABLE_SHARE) * available:
-                evidence = f"{available:,} rows become {len(table):,}."
-                yield Finding("oversampling", run.makers[table].place, evidence)
-                return
+        if evidence := _multiplied(run, table, rows_read):
+            yield Finding("oversampling", run.makers[table].place, evidence)
+            return
+
+
+def _multiplied(run: Run, table: Table, rows_read: int) -> str | None:
+    """What shows that a table has copied or made-up rows, if it has."""
+    sources = run.sources(table)
+    if not any(source.width == table.width for source in sources):
+        return None
+    drawn_from = [source for source in sources if table.rows.keys() <= source.rows.keys()]
+    available = min(rows_read, sum(map(len, sources)), *map(len, drawn_from))
+    if len(table) > (1 + NOTABLE_SHARE) * available:
+        return f"{available:,} rows become {len(table):,}."
+    if drawn_from and all(map(table.is_resample_of, drawn_from)):
+        return f"{table.repeats_rows_of(drawn_from[0]):,} rows are copies."
+    made_up = len(table.rows.keys() - sources[0].rows.keys())
+    if run.makers[table].details.get("sampler") and NOTABLE_SHARE * len(table) < made_up < len(table):
+        return f"{made_up:,} rows are made up."
+    return None
 
 
 def transformers_on_all_rows(run: Run, evaluation: Evaluation) -> Iterator[Event]:

@@ -14,7 +14,7 @@ from unfooled.trace.table import Table, alike, column_keys, row_keys
 
 
 class CannotTellError(Exception):
-    """A probe could not be made, or cannot be trusted. The message says why."""
+    """A probe could not be made, or cannot be trusted. Its arguments say why, and may name an option."""
 
 
 def reordering(length: int, rows: Any = None, seed: int = 0) -> list[int]:
@@ -34,6 +34,8 @@ class Probes:
         self.read = read
         self.target = target
         self.labels = label_columns(base, read, target)
+        self.shuffled: Run | None = None
+        """The run with all labels shuffled, once it is made."""
         self.strata = {event.key: event.details["codes"] for event in base.of("strata")}
 
     def run(self, purpose: str, changes: Changes, until: Event | None = None) -> Run:
@@ -79,6 +81,9 @@ class Probes:
         while found := next((each for each in candidates if self.moved(each, other)), None):
             path.append(found)
             candidates = self.base.sources(found)
+            if candidates and len(candidates[0]) == len(found):
+                # A small table that is joined on, such as one of group means, brings no rows.
+                candidates = [each for each in candidates if len(each) == len(found)]
         return path
 
     def require_steady_sources(self, table: Table, other: Run) -> None:
@@ -88,11 +93,19 @@ class Probes:
                 place = self.base.makers[source].place
                 raise CannotTellError(f"With other labels, the run takes another course at {place}.")
 
-    def only_chooses_rows(self, table: Table) -> bool:
+    def takes_same_rows(self, table: Table, other: Run) -> bool:
+        """Whether a table is known to be cut from the same rows of its source in both runs."""
+        twin = self.base.twin(table, other)
+        if twin is None or len(twin) != len(table):
+            return False
+        ours, theirs = self.base.places_in_source(table), other.places_in_source(twin)
+        return bool((ours >= 0).mean() > 0.9 and np.array_equal(ours, theirs))
+
+    def only_chooses_rows(self, table: Table, other: Run) -> bool:
         """Undersampling, sorting by label and dropping copies move a table, and leak nothing."""
         sources = self.base.sources(table)
         if not any(len(source) == len(table) for source in sources):
-            return True
+            return not self.takes_same_rows(table, other)
         if any(table.reorders(source) for source in sources):
             return True
         own = set(row_keys(self.features(table)))
@@ -102,7 +115,7 @@ class Probes:
     def finding(self, kind: str, table: Table, other: Run) -> Finding:
         """A choice of features is named where it reads the labels; the rest where it enters the table."""
         maker = self.base.makers[table]
-        place, source = self.place_of(table), self._labels_read_by(maker, other)
+        place, source = self.place_of(table), self.labels_read_by(maker, other)
         if source is None or source.place == place or place != maker.place:
             return Finding(kind, place)
         if kind == "feature_selection":
@@ -113,14 +126,15 @@ class Probes:
         def content(each: Event) -> list:
             return [each.details.get("plain"), *(table and table.digest for table in [each.y, *each.writes])]
 
-        return event.key in other.events and content(event) != content(other.events[event.key])
+        return event.key not in other.events or content(event) != content(other.events[event.key])
 
     def _is_labelled(self, table: Table) -> bool:
         return table in self.labels and bool(self.labels[table].any())
 
-    def _labels_read_by(self, maker: Event, other: Run) -> Event | None:
+    def labels_read_by(self, maker: Event, other: Run) -> Event | None:
         """The nearest earlier statement that read labels, and whose result moved and reached this one."""
         waiting = [maker]
+        longest = max(map(len, maker.writes))
         for event in waiting:
             if event is not maker and (event.y or any(map(self._is_labelled, event.reads))):
                 return event
@@ -130,7 +144,7 @@ class Probes:
             earlier = [
                 self.base.events[key] for key in event.details.get("needs", []) if key in self.base.events
             ]
-            earlier += [self.base.makers[table] for table in tables if table.flat]
+            earlier += [self.base.makers[table] for table in tables if table.flat or len(table) < longest]
             plain = [each for each in earlier if not any(map(self._is_labelled, each.writes))]
             waiting += [each for each in plain if each not in waiting and self._differs(each, other)]
         return None

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from unfooled.trace.evaluations import Evaluation, evaluations
+from unfooled.trace.evaluations import Evaluation
 from unfooled.trace.findings import Finding
-from unfooled.trace.one_run import target_columns, where_features_are_named
-from unfooled.trace.probes import Probes
+from unfooled.trace.one_run import target_columns
+from unfooled.trace.probes import CannotTellError, Probes
 from unfooled.trace.run import Event, Run
 from unfooled.trace.table import positions
 
@@ -36,6 +36,27 @@ def _test_rows_in(run: Run, fit: Event, each: Evaluation) -> list[int]:
     return rows if len(rows) == len(each.X) < len(fit.X) and min(rows) >= 0 else []
 
 
+def _blanked(each: Evaluation) -> dict[str, Any]:
+    """The options of a run in which no model sees the features that are the target."""
+    columns = np.flatnonzero(target_columns(each)).tolist()
+    return {"blank": (each.X.width, columns, [each.X.names[c] for c in columns if each.X.names])}
+
+
+def reads_the_target(probes: Probes, each: Evaluation) -> bool:
+    """A model with the user's own code in it may drop the target itself. Blanking it then changes nothing."""
+    if not (each.fit or each.event).details.get("own_code"):
+        return True
+    twin = each.twin(probes.runs("with the target blanked", **_blanked(each)))
+    if twin is None or (each.guess is None and score_of(each) is None):
+        raise CannotTellError(
+            f"The model at {each.event.place} is handed the target, and may or may not use it."
+        )
+    return (each.guess and each.guess.digest, score_of(each)) != (
+        twin.guess and twin.guess.digest,
+        score_of(twin),
+    )
+
+
 def _repairs(probes: Probes, finding: Finding, each: Evaluation) -> Iterator[tuple[str, dict[str, Any]]]:
     """What could be done, in words and as the options of a run."""
     base = probes.base
@@ -48,13 +69,7 @@ def _repairs(probes: Probes, finding: Finding, each: Evaluation) -> Iterator[tup
     if finding.kind == "oversampling":
         yield "the sampler on the training rows only", {"defer": (*finding.place,)}
     elif finding.kind == "target_in_features":
-        names = {name for name, found in zip(each.X.names, target_columns(each), strict=False) if found}
-        for table in where_features_are_named(base, each).writes:
-            columns = [c for c, name in enumerate(table.names) if name in names]
-            if not table.names and table.width == each.X.width:
-                columns = np.flatnonzero(target_columns(each)).tolist()
-            if columns and not table.flat:
-                yield "that column blanked", {"changes": {table.digest: (columns, [0] * len(table))}}
+        yield "that column blanked", _blanked(each)
     elif len(fits) == 1 and each.fit is None:
         yield "this step fitted inside each fold", {"defer": (*finding.place,)}
     elif len(fits) == 1 and (rows := _test_rows_in(base, fits[0], each)):
@@ -64,23 +79,25 @@ def _repairs(probes: Probes, finding: Finding, each: Evaluation) -> Iterator[tup
 def add_honest_score(probes: Probes, finding: Finding, scored: list[Evaluation]) -> None:
     """`scored` are the evaluations that the finding bears on. The last one with a number is repeated."""
     each = next((each for each in reversed(scored) if score_of(each)), None)
-    reported = each and score_of(each)
+    reported = score_of(each) if each else None
     if each is None or reported is None:
         return
     for words, options in _repairs(probes, finding, each):
         run = probes.runs("with the line mended", **options)
-        twin = next((other for other in evaluations(run) if other.event.key == each.event.key), None)
-        honest = twin and score_of(twin)
+        twin = each.twin(run)
+        honest = score_of(twin) if twin else None
         if twin is None or honest is None or twin.seen or target_columns(twin).any():
             continue
         in_time = any(event.time < twin.event.time for event in run.of("mended"))
-        if "changes" in options or (in_time and len(run.of("error")) <= len(probes.base.of("error"))):
+        if in_time and len(run.of("error")) <= len(probes.base.of("error")):
             finding.reported, finding.honest = reported[1], honest[1]
             said = (
                 f"With {words}, {reported[0]} at {each.event.place} goes from {reported[1]:.3f} to"
                 f" {honest[1]:.3f}."
             )
             if probes.base.of("shrunk"):
-                said += " Forests and searches were made smaller: `--full` gives your own numbers."
+                said += (
+                    " Forests and searches were made smaller, as they are not under `unfooled trace --full`."
+                )
             finding.evidence = f"{finding.evidence} {said}".strip()
             return

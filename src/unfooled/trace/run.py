@@ -4,7 +4,7 @@ import pickle
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ class Run:
     def __init__(self) -> None:
         self.events: dict[tuple, Event] = {}
         self.makers: dict[Table, Event] = {}
+        self._places: dict[Table, np.ndarray] = {}
         self._by_kind: dict[str, list[Event]] = defaultdict(list)
 
     @classmethod
@@ -93,8 +94,15 @@ class Run:
 
     def same_rows(self, a: Table, b: Table) -> bool:
         """Whether both come from one table, with no row added or taken away."""
-        lines = [set(takewhile(lambda each: len(each) == len(a), self.line_of(table))) for table in (a, b)]
-        return bool(lines[0] & lines[1])
+        return bool(self._with_its_rows(a) & self._with_its_rows(b))
+
+    def _with_its_rows(self, table: Table) -> set[Table]:
+        found = {table}
+        for child, parent in pairwise(self.line_of(table)):
+            if len(parent) != len(child) or (child.width == parent.width and child.is_resample_of(parent)):
+                break
+            found.add(parent)
+        return found
 
     def ancestors(self, table: Table) -> list[Table]:
         """The table, and all that it was computed from, the oldest first."""
@@ -111,14 +119,20 @@ class Run:
             return None
         return theirs.held[maker.held.index(table)]
 
+    def places_in_source(self, table: Table) -> np.ndarray:
+        """The place of each row in the table's main source; -1 where unknown."""
+        if table not in self._places:
+            places = self._places[table] = np.full(len(table), -1)
+            for source in self.sources(table)[:1]:
+                known = {} if table.lines_up_with(source) else positions(table, source)
+                if len(table) == len(source) and len(known) < len(table) / 2:
+                    known = {row: row for row in range(len(table))}
+                places[list(known)] = list(known.values())
+        return self._places[table]
+
     def origins(self, table: Table) -> dict[Table, np.ndarray]:
         """For each table of its line, the place there of each of this table's rows; -1 where unknown."""
         found = {table: np.arange(len(table))}
         for child, parent in pairwise(self.line_of(table)):
-            places = np.full(len(child) + 1, -1)
-            known = {} if child.lines_up_with(parent) else positions(child, parent)
-            if len(child) == len(parent) and len(known) < len(child) / 2:
-                known = {row: row for row in range(len(child))}
-            places[list(known)] = list(known.values())
-            found[parent] = places[found[child]]
+            found[parent] = np.append(self.places_in_source(child), -1)[found[child]]
         return found

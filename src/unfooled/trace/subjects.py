@@ -58,8 +58,8 @@ def _as_in_a_study(read: Event, identifiers: list[str]) -> pd.DataFrame:
 
 
 def _from_file(read: Event, frame: pd.DataFrame, group: Group) -> Subjects:
-    data = Data(path=[read.details["path"]], target=group.column, group=group)
-    codes = np.where(frame[group.column].isna(), MISSING, structure.groups(frame, data))
+    data = Data.model_construct(path=[read.details["path"]], target="", group=group)
+    codes = np.where(frame[group.column].isna(), MISSING, np.asarray(structure.groups(frame, data)))
     return Subjects(group.column, {read.writes[0]: codes})
 
 

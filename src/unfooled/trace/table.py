@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 MISSING = -1.2345e30
+NEAR = 20
+"""How many columns are tried in the search for one that has no name."""
 
 
 @dataclass(eq=False)
@@ -43,6 +45,14 @@ class Table:
         """Whether both have a column of many values in common, row for row."""
         varied = self.values[:, [len(np.unique(column)) > 10 for column in self.values.T]]
         return len(self) == len(other) and bool(column_keys(varied) & column_keys(other.values))
+
+    def repeats_rows_of(self, source: "Table") -> int:
+        """If these rows were all drawn from the source, how many were drawn more than once."""
+        return (self.rows - source.rows).total() if self.rows.keys() <= source.rows.keys() else 0
+
+    def is_resample_of(self, source: "Table") -> bool:
+        """Rounding or filling also makes rows alike, but leaves the rows of a varied table distinct."""
+        return self.repeats_rows_of(source) > len(self) / 20 and len(source.rows) > len(source) / 2
 
     def within(self, other: "Table") -> bool:
         """Whether the other table has each of these rows, as many times."""
@@ -98,7 +108,11 @@ def positions(part: Table, whole: Table) -> dict[int, int]:
         if part.names and part.names[column] and part.names[column] in whole.names:
             choices = [whole.names.index(part.names[column])]
         else:
-            choices = sorted(range(whole.width), key=lambda other: abs(other - column))[:20]
+            choices = sorted(range(whole.width), key=lambda other: abs(other - column))[:NEAR]
+            if column < NEAR < whole.width:
+                choices += np.flatnonzero((whole.values == part.values[0, column]).any(axis=0))[
+                    :NEAR
+                ].tolist()
         holds = (other for other in choices if np.isin(part.values[:, column], whole.values[:, other]).all())
         if (found := next(holds, None)) is not None:
             pairs.append((column, found))
@@ -109,4 +123,4 @@ def positions(part: Table, whole: Table) -> dict[int, int]:
     for row, key in enumerate(row_keys(whole.values[:, [other for _, other in pairs]])):
         places.setdefault(key, []).append(row)
     certain = {key for key, count in Counter(own).items() if len(places.get(key, ())) == count}
-    return {row: places[key].pop() for row, key in enumerate(own) if key in certain}
+    return {row: places[key].pop(0) for row, key in enumerate(own) if key in certain}

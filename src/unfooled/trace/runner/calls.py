@@ -9,11 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from .models import behind, first_fold, fold_scores, settings_of, stopped_on, taken, without_rows
+from .models import (
+    behind,
+    blanked,
+    first_fold,
+    fold_scores,
+    has_own_code,
+    settings_of,
+    stopped_on,
+    taken,
+    without_rows,
+)
 from .paths import Paths, as_path
 from .recorder import Recorder
 from .shrink import MOST_FOLDS, TURNS, shrink
-from .stubs import STUB, Stub, unpacked
+from .stubs import STUB, InTurn, Stub, unpacked
 from .tables import is_table
 from .variables import FIT_KEY, fit_of
 
@@ -103,6 +113,10 @@ class Watcher(Recorder):
             and "pairwise" not in module
         ):
             return self._metric
+        if module[:2] == ["sklearn", "model_selection"] and name == "split":
+            return self._splitter
+        if name in ("ThreadPoolExecutor", "ProcessPoolExecutor") and module[0] == "concurrent":
+            return lambda *_, **__: InTurn()
         if name in PICKS and self.any_fit:
             return self._pick
         if owner is None:
@@ -137,7 +151,7 @@ class Watcher(Recorder):
             args = (path, *args[1:])
         table = self.bind(function(*args, **options))
         digest = self.digest(table)
-        self.emit("read", place, path=path, table=digest)
+        self.emit("read", place, path=self.paths.original(path), table=digest)
         if digest and self.open:
             self.open[-1]["reads"].append(digest)
         return table
@@ -152,15 +166,31 @@ class Watcher(Recorder):
             self.written[os.path.realpath(os.path.expanduser(path))] = self.digests(tables)
         return function(*args, **options)
 
+    def _strata(self, place: tuple, labels: Any) -> Any:
+        """The labels that this split had in the first run, so that it takes the same rows."""
+        if labels is None or np.ndim(labels) != 1:
+            return labels
+        codes = np.unique(np.asarray(labels), return_inverse=True)[1].tolist()
+        first = self.job["strata"].get(self.emit("strata", place, codes=codes), ())
+        return first if len(first) == len(codes) else labels
+
+    def _splitter(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
+        bound = inspect.signature(function).bind(*args, **options)
+        if "y" in bound.arguments:
+            bound.arguments["y"] = self._strata(place, bound.arguments["y"])
+        return function(*bound.args, **bound.kwargs)
+
+    def _blanked(self, place: tuple, args: tuple) -> tuple:
+        """The arguments of a model's method, less the target if this run blanks it."""
+        if not self.job["blank"] or not args or not is_table(args[0]):
+            return args
+        self.emit("mended", place)
+        return (blanked(args[0], *self.job["blank"]), *args[1:])
+
     def _split(self, function: Any, place: tuple, /, *arrays: Any, **options: Any) -> Any:
         self.passed(*arrays)
         self.note(library=True, reads=self.digests(arrays))
-        strata = options.get("stratify")
-        if strata is not None and np.ndim(strata) == 1:
-            codes = np.unique(np.asarray(strata), return_inverse=True)[1].tolist()
-            key = self.emit("strata", place, codes=codes)
-            if len(self.job["strata"].get(key, ())) == len(codes):
-                options["stratify"] = self.job["strata"][key]
+        options["stratify"] = self._strata(place, options.get("stratify"))
         parts = function(*arrays, **options)
         if self.deferred and len(parts) == 4 and hasattr(self.deferred[0], "fit_resample"):
             parts[0], parts[2] = self.deferred[0].fit_resample(parts[0], parts[2])
@@ -183,11 +213,24 @@ class Watcher(Recorder):
         X = taken(model, _array(X))
         self.passed(X, y)
         tables = {"X": self.digest(X), "y": self.digest(_array(y))}
-        self.emit("folds", place, test=list(map(int, test)), settings=settings_of(model), **tables, **details)
+        self.emit(
+            "folds",
+            place,
+            test=list(map(int, test)),
+            settings=settings_of(model),
+            own_code=has_own_code(model),
+            **tables,
+            **details,
+        )
 
     def _searched(self) -> list[tuple]:
         """The searches whose choice the open statement uses."""
         return self.open[-1]["searched"] if self.open else []
+
+    def chosen_by(self, search: Any) -> Any:
+        if (key := fit_of(search)) and not self.inside_library:
+            self._searched().append(key)
+        return search
 
     def _undefined(self, place: tuple, scores: Any) -> None:
         if np.isnan(scores).any():
@@ -196,6 +239,7 @@ class Watcher(Recorder):
     def _cross_validate(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
         bound = inspect.signature(function).bind(*args, **options)
         given = bound.arguments
+        [given["X"]] = self._blanked(place, (given["X"],))
         model, X, y = given["estimator"], given["X"], given.get("y")
         self._shrink(model, place)
         if not self.job["full"] and isinstance(given.get("cv"), int) and given["cv"] > MOST_FOLDS:
@@ -216,6 +260,9 @@ class Watcher(Recorder):
 
     def _fit(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
         model, transforms = function.__self__, function.__name__ == "fit_transform"
+        if type(model).__module__ == "sklearn.dummy":
+            return function(*args, **options)
+        args = self._blanked(place, args) if hasattr(model, "predict") else args
         if place == self.job["defer"] and transforms and args:
             self.deferred = (model, args[0])
             return args[0]
@@ -247,6 +294,7 @@ class Watcher(Recorder):
         """Log a fit. `watched` are the features on which it stopped early."""
         traits = {
             "selects": hasattr(models[0], "get_support") and not hasattr(models[0], "variances_"),
+            "own_code": has_own_code(models[0]),
             "scales": hasattr(models[0], "scale_"),
             "stopped_on": self.digest(watched),
         }
@@ -284,10 +332,12 @@ class Watcher(Recorder):
     def _transform(self, function: Any, _: tuple, /, *args: Any, **options: Any) -> Any:
         fit = fit_of(function.__self__)
         if fit and self.open:
+            self.passed(*args[:1])
             self.open[-1]["used"].append(fit)
         return function(*args, **options)
 
     def _predict(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
+        args = self._blanked(place, args)
         X = args[0] if args else options.get("X", options.get("data"))
         X = taken(function.__self__, _array(self.matrices.get(id(X), (X,))[0]))
         self.passed(X)
@@ -312,7 +362,7 @@ class Watcher(Recorder):
             self.emit("score", place, name=name, pair=tables, value=number)
 
     def _score(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        value = self._unwatched(function, *args, **options)
+        value = self._unwatched(function, *self._blanked(place, args), **options)
         given = [*args, *(options[name] for name in ("X", "y") if name in options)]
         if len(given) > 1 and hasattr(function.__self__, "predict"):
             predicted = self._predict(function.__self__.predict, place, given[0])
@@ -331,6 +381,7 @@ class Watcher(Recorder):
             self.emit("pick", place, among=among)
 
     def _pick(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
+        args = tuple(list(each) if inspect.isgenerator(each) else each for each in args)
         self._picked(place, [*args, getattr(function, "__self__", None)])
         return function(*args, **options)
 

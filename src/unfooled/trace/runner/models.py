@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import Any
 
 import numpy as np
+
+LIBRARIES = {"numpy", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "statsmodels"}
 
 
 def taken(model: Any, X: Any) -> Any:
@@ -27,6 +30,24 @@ def taken(model: Any, X: Any) -> Any:
     if first.remainder != "drop":
         kept |= set(X.columns) - listed
     return X.loc[:, X.columns.isin(kept)]
+
+
+def has_own_code(model: Any) -> bool:
+    """Whether any part of a model is a function or an estimator of the user's."""
+    parts = [model, *(model.get_params().values() if hasattr(model, "get_params") else [])]
+    codes = [part for part in parts if hasattr(part, "fit") or inspect.isroutine(part)]
+    return any(str(getattr(part, "__module__", "")).partition(".")[0] not in LIBRARIES for part in codes)
+
+
+def blanked(X: Any, width: int, columns: list[int], names: list[str]) -> Any:
+    """A copy in which these columns hold one value, or `X` itself if it lacks them."""
+    if hasattr(X, "columns") and any(names):
+        return X.assign(**dict.fromkeys(names, 0)) if set(names) <= set(X.columns) else X
+    if np.shape(X)[1:] != (width,):
+        return X
+    copy = X.copy()
+    getattr(copy, "iloc", copy)[:, columns] = 0
+    return copy
 
 
 def stopped_on(model: Any, options: dict[str, Any]) -> Any:
@@ -70,7 +91,7 @@ def without_rows(table: Any, rows: list[int]) -> Any:
 def behind(step: Any, model: Any) -> Any:
     """A pipeline that fits a transformer or a sampler with the model, on the same rows."""
     if hasattr(step, "fit_resample"):
-        from imblearn.pipeline import make_pipeline
+        from imblearn.pipeline import make_pipeline  # type: ignore[import-untyped]
     else:
         from sklearn.pipeline import make_pipeline
     return make_pipeline(step, model)

@@ -46,6 +46,10 @@ class Paths:
             return text
         return self.job["mirror"] + path + ("/" if text.endswith("/") else "")
 
+    def original(self, path: str) -> str:
+        mirror = self.job["mirror"]
+        return path[len(mirror) :] if path.startswith(mirror + os.sep) else path
+
     def to_read(self, path: str) -> str:
         """The file that a read of this path gets."""
         name, data = re.split(r"[\\/]", path.partition("?")[0])[-1], self.job["data"]
@@ -53,9 +57,7 @@ class Paths:
             return data
         places = [path]
         if not self.job["hidden"]:
-            copied = os.path.abspath(path)
-            if _under(copied, self.job["mirror"]):
-                places.append(copied[len(self.job["mirror"]) :])
+            places.append(self.original(os.path.abspath(path)))
             places += [os.path.join(self.job["started_in"], path), os.path.join(self.job["folder"], name)]
         found = next(filter(os.path.isfile, places), path)
         if "://" in found:
@@ -69,12 +71,12 @@ class Paths:
             return
         path = os.path.realpath(path)
         table = table or os.path.splitext(path)[1].lower() in self.job["data_suffixes"]
-        own = (
-            _under(path, self.job["scratch"])
-            or self._is_installed(path)
-            or "site-packages" in path.split("/")
-        )
-        if path in self.job["hidden"] or (table and not own and "/." not in path and os.path.isfile(path)):
+        cached = "/." in path and not self._is_protected(path)
+        installed = self._is_installed(path) or "site-packages" in path.split("/")
+        given = path == self.job["data"] or _under(path, self.job["scratch"])
+        if path in self.job["hidden"] or (
+            table and os.path.isfile(path) and not (cached or installed or given)
+        ):
             raise PermissionError(f"{path} may hold sealed rows. List it under `code` if it does not")
 
     def check_write(self, path: str) -> None:

@@ -74,7 +74,7 @@ class Recorder:
         self.turns[place] += not self.inside_library
         watched = self.turns[place] <= MOST_TURNS and not self.inside_library
         before = self.digests(look_up(frame, name) for name in reads) if watched else []
-        step = {"place": place, "reads": list(before), "used": [], "returned": None}
+        step: dict[str, Any] = {"place": place, "reads": list(before), "used": [], "returned": None}
         step.update(self.variables.read(frame, reads if watched else ()), library=False, sampler=False)
         self.open.append(step)
         try:
@@ -107,14 +107,15 @@ class Recorder:
         self.emit("error", place, kind=type(error).__name__, text=str(error))
         return place
 
-    def swallowed(self, place: tuple, several: bool) -> None:
-        """The script goes on after a failure. That of one statement on plain values does not count."""
+    def swallowed(self, place: tuple, catches_all: bool, several: bool) -> None:
+        """The script goes on after a failure. It counts if it met a table, or may have skipped lines."""
         error = sys.exc_info()[1]
         steps = self.failed_steps if self.failure is error else []
+        met_a_table = any(step["reads"] for step in steps)
         if (
             error
             and not self.inside_library
-            and (several or len(steps) > 1 or any(s["reads"] for s in steps))
+            and (met_a_table or (catches_all and (several or len(steps) > 1)))
         ):
             self.failed(error, place)
 

@@ -6,6 +6,7 @@ import ast
 from typing import Any, Callable  # noqa: UP035
 
 RECORDER = "_unfooled_"
+COLLECTING = {"append", "extend", "add", "remove"}
 
 
 def _dotted(node: ast.AST) -> str | None:
@@ -37,12 +38,7 @@ def _shape(target: ast.expr) -> tuple:
 
 
 def _hides_failures(node: ast.Try, handler: ast.ExceptHandler) -> bool:
-    """Whether it catches anything at all, and is no fallback that assigns what the failed code would have."""
-    caught = {
-        name.id for name in ast.walk(handler.type or ast.Name("Exception")) if isinstance(name, ast.Name)
-    }
-    if not caught & {"Exception", "BaseException"}:
-        return False
+    """Whether it guards more than imports, and is no fallback that assigns the same names."""
     if all(isinstance(part, (ast.Import, ast.ImportFrom)) for part in node.body):
         return False
     tried = [set(bound(part)) for part in node.body]
@@ -50,11 +46,25 @@ def _hides_failures(node: ast.Try, handler: ast.ExceptHandler) -> bool:
     return not all(names and names <= instead for names in tried)
 
 
+def _catches_all(handler: ast.ExceptHandler) -> bool:
+    names = map(_dotted, ast.walk(handler.type or ast.Name("Exception")))
+    return bool({"Exception", "BaseException"}.intersection(names))
+
+
+def _collection(node: ast.AST) -> str | None:
+    """The list or set that a statement such as `kept.append(name)` changes."""
+    method = getattr(getattr(node, "value", None), "func", None)
+    changes = isinstance(node, ast.Expr) and getattr(method, "attr", "") in COLLECTING
+    return _dotted(method.value) if method and changes else None
+
+
 class Rewriter(ast.NodeTransformer):
     """`y = f(x)` becomes `with step(...): y = call(f)(x); y = bind(y)`."""
 
     def __init__(self, file: str, cell: int, in_copy: Callable[[str], str]) -> None:
         self.in_copy = in_copy
+        self.tested: list[str] = []
+        """The names in the conditions that the current statement lies under."""
         self.file = file
         self.cell = cell
 
@@ -64,10 +74,14 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.AugAssign):
             loaded.add(_dotted(node.target))
         reads = tuple(name for name in names if name in loaded)
+        assigned = tuple(bound(node))
+        if collection := _collection(node):
+            assigned = (collection,)
+            reads += tuple(self.tested)
         self.generic_visit(node)
         if isinstance(node, ast.Return):
             node.value = _hook("returning", node.value)
-        step = _hook("step", (self.file, self.cell, node.lineno), reads, names, tuple(bound(node)))
+        step = _hook("step", (self.file, self.cell, node.lineno), reads, names, assigned)
         return ast.copy_location(ast.With([ast.withitem(step, None)], [node, *body]), node)
 
     def _assignment(self, node: Any) -> ast.AST:
@@ -104,6 +118,12 @@ class Rewriter(ast.NodeTransformer):
         node.func = _hook("call", node.func, (self.file, self.cell, node.lineno))
         return node
 
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.generic_visit(node)
+        if node.attr in ("best_params_", "best_estimator_"):
+            node.value = _hook("chosen_by", node.value)
+        return node
+
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         if isinstance(node.value, str):
             node.value = self.in_copy(node.value)
@@ -122,7 +142,8 @@ class Rewriter(ast.NodeTransformer):
         several = len(node.body) > 1
         self.generic_visit(node)
         for handler in hiding:
-            handler.body.insert(0, ast.Expr(_hook("swallowed", (self.file, self.cell, node.lineno), several)))
+            place = (self.file, self.cell, node.lineno)
+            handler.body.insert(0, ast.Expr(_hook("swallowed", place, _catches_all(handler), several)))
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -139,7 +160,10 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_If(self, node: ast.If) -> ast.AST:
+        outer = self.tested
+        self.tested = [*outer, *filter(None, map(_dotted, ast.walk(node.test)))]
         self.generic_visit(node)
+        self.tested = outer
         test = node.test
         if isinstance(test, ast.Compare) and isinstance(test.ops[0], (ast.Gt, ast.GtE, ast.Lt, ast.LtE)):
             place = (self.file, self.cell, node.lineno)

@@ -12,12 +12,13 @@ MOST_FOLDS = 10
 
 
 def _small_grid(grid: dict[str, Any]) -> dict[str, list]:
-    """The ends of the first ranges, and one value of the others."""
+    """The ends of the first ranges, and the middle of the others."""
     small = {}
     size = 1
     for name, given in grid.items():
         values = [TREES] if name.endswith("n_estimators") else list(given)
-        small[name] = [values[0], values[-1]] if len(values) > 1 and size < SETTINGS else values[:1]
+        ends = len(values) > 1 and size < SETTINGS
+        small[name] = [values[0], values[-1]] if ends else [values[len(values) // 2]]
         size *= len(small[name])
     return small
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.machinery
 import sys
 import types
+from concurrent.futures import Executor, Future
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,15 @@ _TWO_STUBS[0] = _TWO_STUBS[1] = STUB
 def unpacked(value: Any, shape: tuple) -> Any:
     """A stub falls into as many parts as an assignment asks for."""
     return [unpacked(value, part) for part in shape] if shape and isinstance(value, Stub) else value
+
+
+class InTurn(Executor):
+    """Stands in for a pool of workers, so that events have one order."""
+
+    def submit(self, function: Any, /, *args: Any, **options: Any) -> Future:
+        future: Future = Future()
+        future.set_result(function(*args, **options))
+        return future
 
 
 class StubFinder:

@@ -9,7 +9,6 @@ from .tables import is_table
 
 FIT_KEY = "_unfooled_fit"
 """A model carries the key of its fit under this name, through copies and pickles."""
-CHOICES = {"best_params_", "best_estimator_"}
 MOST_ITEMS = 1000
 
 
@@ -48,13 +47,10 @@ class Variables:
         """The keys of the statements and fits that these names depend on, and of the searches among them."""
         fits = [fit_of(look_up(frame, name)) for name in names]
         needs = [self.set_by.get(name) for name in names]
-        searched: list[Any] = [key for name in names for key in self.searches.get(name, [])]
-        for owner, _, attribute in (name.rpartition(".") for name in names):
-            if attribute in CHOICES:
-                searched.append(fit_of(look_up(frame, owner)))
+        searched = [key for name in names for key in self.searches.get(name, [])]
         return {
             "needs": list(filter(None, dict.fromkeys(fits + needs))),
-            "searched": list(filter(None, dict.fromkeys(searched))),
+            "searched": list(dict.fromkeys(searched)),
         }
 
     def fingerprint(self, frame: Any, names: tuple) -> str:
