@@ -76,6 +76,7 @@ def test_the_workflow_traces_a_script_again_once_it_is_mended(tmp_path):
     assert candidate(study.audit(), "old")["outcome"] == "retained"
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "utf16.csv", "a.xlsx", "a.parquet"])
 def test_the_rows_are_handed_over_in_the_file_s_own_format(tmp_path, name):
     table = signal_table(12).assign(note=[f"line\nbreak {row}" for row in range(12)])

@@ -35,11 +35,11 @@ def folder(tmp_path):
     table = pd.DataFrame(rng.normal(size=(160, 8)).round(4)).add_prefix("x")
     table["lab"] = np.where(rng.random(160) < 0.3, np.nan, rng.normal(size=160).round(3))
     table["town"] = rng.choice(list("abcdefghijkl"), 160)
-    table["person"] = np.arange(160) // 4
+    table["home"] = np.arange(160) // 4
     table["ill"] = (table.x0 + 2 * rng.normal(size=160) > 1).astype(int)
     table.to_csv(tmp_path / "patients.csv", index=False)
     pd.concat([table, table[:60]]).to_csv(tmp_path / "repeats.csv", index=False)
-    visits = table.iloc[np.arange(160) // 4].assign(person=table.person.to_numpy())
+    visits = table.iloc[np.arange(160) // 4].assign(home=table.home.to_numpy())
     visits[[f"x{i}" for i in range(8)]] += rng.normal(0, 0.2, (160, 8))
     visits.to_csv(tmp_path / "visits.csv", index=False)
     return tmp_path
@@ -63,7 +63,7 @@ def test_a_leak_is_named_at_its_line_and_its_twin_is_clean(trace, folder, name, 
     texts, marked = files(TWINS[name], leaky=leaky)
     (folder / "helper.py").write_text(texts.get("helper.py", ""))
     outcome = trace(
-        texts["analysis.py"], group=Group(column="person") if kind == "groups_on_both_sides" else None
+        texts["analysis.py"], group=Group(column="home") if kind == "groups_on_both_sides" else None
     )
     assert outcome.verdict == (KINDS[kind].level if leaky else "clean"), str(outcome)
     found = {(each.kind, each.place.file, each.place.line) for each in outcome.findings}

@@ -117,14 +117,14 @@ TWINS = {
  train, test = train_test_split(df)
  {FRAMES}""",
     "target_encoding: joined on, before rows are dropped and mixed": f"""
- learn = df.person < 30
+ learn = df.home < 30
 -rates = df.groupby("town", as_index=False).agg(rate=("ill", "mean"))
 +rates = df[learn].groupby("town", as_index=False).agg(rate=("ill", "mean"))
 !df = df.merge(rates, how="left")
 +df = df.merge(rates, how="left")
  df = df.dropna().sample(frac=1)
  cols.append("rate")
- train, test = df[df.person < 30], df[df.person >= 30]
+ train, test = df[df.home < 30], df[df.home >= 30]
  {FRAMES}""",
     "imputation_by_class: one class at a time": f"""
  ill, well = df[df.ill == 1], df[df.ill == 0]
@@ -153,14 +153,14 @@ TWINS = {
 !booster = lightgbm.train({{}}, data, 9, valid_sets=[lightgbm.Dataset(Xv, yv)], callbacks=stop)
 +booster = lightgbm.train({{}}, data, 9, valid_sets=[lightgbm.Dataset(Xv, yv)], callbacks=stop)
  print(r2_score(yb, booster.predict(Xb)))""",
-    "likely_groups_on_both_sides: patients with one label each": f"""
+    "likely_groups_on_both_sides: homes with one label each": f"""
  df = pd.read_csv("visits.csv")
 !train, test = train_test_split(df)
 +train, test = df[:120], df[120:]
  {FRAMES}""",
     "target_in_features: never dropped": f"""
-!X = df.drop(columns=["town", "lab", "person"])
-+X = df.drop(columns=["town", "lab", "person", "ill"])
+!X = df.drop(columns=["town", "lab", "home"])
++X = df.drop(columns=["town", "lab", "home", "ill"])
  {SPLIT}
  {SCORE}""",
     "target_in_features: in a regression": """
@@ -234,9 +234,9 @@ TWINS = {
 +search.fit(Xa, ya)
  model = KNeighborsClassifier(**search.best_params_)
  {SCORE}""",
-    "groups_on_both_sides: rows against people": f"""
+    "groups_on_both_sides: rows against homes": f"""
 !train, test = train_test_split(df)
-+train, test = df[df.person < 30], df[df.person >= 30]
++train, test = df[df.home < 30], df[df.home >= 30]
  {FRAMES}""",
     "preprocessing: a scaler": f"""
 !X = StandardScaler().fit_transform(X)

@@ -110,7 +110,7 @@ def _check_subjects(probes: Probes, outer: list[Evaluation], group: Group | None
             shared, place = subjects.on_both_sides(base, each), one_run.split_of(base, each).place
             if shared:
                 outcome.add(
-                    Finding(kind, place, f"{shared:,} subjects, going by `{subjects.column}`, are on both.")
+                    Finding(kind, place, f"Going by `{subjects.column}`, that is {shared:,} of them.")
                 )
             elif shared is None and group:
                 lost = f"The rows at {place} could not be followed back to their `{group.column}`."

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from unfooled.errors import UserError
 from unfooled.trace.magics import without_magics
 
+IS_CODE = {"code": True, "markdown": False, "raw": False}
+
 
 class Place(NamedTuple):
     file: str
@@ -29,16 +31,19 @@ class Source:
 
     @classmethod
     def read(cls, path: Path) -> "Source":
-        if path.suffix not in (".py", ".ipynb"):
+        if path.suffix.lower() not in (".py", ".ipynb"):
             raise UserError(f"{path}: give a Python script (.py) or a notebook (.ipynb).")
         try:
-            if path.suffix == ".py":
+            if path.suffix.lower() == ".py":
                 with tokenize.open(path) as file:
                     return cls(path.resolve(), {0: file.read()})
             cells = json.loads(path.read_bytes())["cells"]
-            code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+            code = ["".join(cell["source"]) for cell in cells if IS_CODE[cell["cell_type"]]]
         except (ValueError, KeyError, TypeError, SyntaxError) as error:
-            raise UserError(f"{path} cannot be read ({error}). Open it and save it again as UTF-8.") from None
+            raise UserError(
+                f"{path} cannot be read ({type(error).__name__}: {error}). Open it in its editor, and save it"
+                " again as UTF-8."
+            ) from None
         return cls(path.resolve(), {number: without_magics(cell) for number, cell in enumerate(code, 1)})
 
     def text(self, place: Place) -> str:
