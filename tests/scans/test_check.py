@@ -78,8 +78,9 @@ BLOCKED = {
 def test_the_pasted_block_clears_into_a_study_that_decides(tmp_path, kind):
     frame = BLOCKED[kind](np.random.default_rng(0))
     study = Quick(tmp_path, frame, small_plan())
-    said = check(study).output
-    assert "would be blocked" in said
+    done = check(study)
+    said = done.output
+    assert (done.exit_code, "would be blocked" in said) == (1, True)
     paste(study, said)
     done = check(study)
     assert (done.exit_code, "The plan is ready" in done.output) == (0, True)

@@ -7,11 +7,16 @@ import click
 from unfooled.errors import UserError
 from unfooled.records.base import blocking
 
+BLOCKED = 1
+
 
 @click.command("check")
 @click.option("--plan", metavar="NAME", help="Preview config/NAME.yaml instead of the main plan.")
 def command(plan: str | None) -> None:
-    """Preview how the table is read, the columns' roles, the split and the scans. Writes nothing."""
+    """Preview how the table is read, the columns' roles, the split and the scans. Writes nothing.
+
+    Exits with 1 if the audit would be blocked.
+    """
     from unfooled.checks.standards import standards
     from unfooled.checks.unused_keys import unused_keys
     from unfooled.cli.findings import print_findings, print_settlement
@@ -31,7 +36,8 @@ def command(plan: str | None) -> None:
     if blocking(checks):
         click.echo("As it stands, the audit would be blocked.")
         print_settlement(checks, plan_path(study.name))
-    elif any(check.status == "fail" for check in checks):
+        sys.exit(BLOCKED)
+    if any(check.status == "fail" for check in checks):
         click.echo("The plan would run, but as it stands it cannot end in `accept`.")
     else:
         click.echo("The plan is ready: run `snakemake -c all`.")
