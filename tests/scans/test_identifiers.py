@@ -14,6 +14,7 @@ def test_what_names_rows_is_told_from_what_measures_them():
         "customerID": [f"C{at}X" for at in rng.permutation(500)],
         "token": [f"{at:x}-1" for at in rng.choice(10**9, 500, replace=False)],
         "instant": rng.choice(2_000, 500, replace=False),
+        "entry": np.sort(np.r_[np.arange(450), np.arange(0, 450, 9)]),
         "CLIENTNUM": rng.choice(10**9, 500, replace=False),
         "patient id": np.minimum(np.arange(500), 450),
         "name": [f"Person {at}" for at in range(500)],

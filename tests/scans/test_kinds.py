@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from scans import kinds, worlds
 from scans.tables import failures, pasted, scanned
@@ -150,3 +151,15 @@ def test_a_blood_pressure_is_no_subject(rng):
     frame["y"] ^= rng.random(300) < 0.2
     for pressure in (100 + 3 * who, [f"{100 + 3 * one}/80" for one in who]):
         assert "undeclared_group" not in raised(frame.assign(pressure=pressure))
+
+
+def test_near_copies_that_add_little_to_a_score_only_warn(rng):
+    frame = worlds.plain(rng, 800, effect=1.2)
+    noisy = frame[:100] + np.c_[0.01 * rng.normal(size=(100, 10)), np.zeros(100)]
+    assert raised(worlds.shuffled(pd.concat([frame, noisy]), rng))["near_duplicates"].status == "warn"
+
+
+def test_values_clipped_at_one_and_minus_one_are_not_interpolated(rng):
+    y = np.arange(400) % 2
+    values = np.where(y[:, None], rng.uniform(-1, 1, (400, 6)), rng.integers(-1, 2, (400, 6)))
+    assert "interpolated_rows" not in raised(worlds.table(values, y))

@@ -37,13 +37,14 @@ def _names_rows(name: str, values: np.ndarray, columns: int) -> bool:
     spoken = "" if any(map(str.isdigit, name)) else words(name)
     if NAME.search(spoken):
         return True
-    if len(distinct) < EXACT * len(values) or TIME_NAME.search(spoken):
+    if TIME_NAME.search(spoken):
         return False
-    if LIKELY_NAME.search(spoken):
+    unique = len(distinct) >= EXACT * len(values)
+    if unique and LIKELY_NAME.search(spoken):
         return True
     if values.dtype.kind == "f":
         return _dealt(distinct, len(values) - len(distinct), columns)
-    return all(map(CODE.fullmatch, distinct))
+    return unique and all(map(CODE.fullmatch, distinct))
 
 
 def identifiers(features: pd.DataFrame) -> list[str]:

@@ -29,7 +29,7 @@ SITES = (
     "cohort|study|instrument|sequencer|flowcell"
 )
 PLACES = (
-    "location|loc|source|origin|dataset|database|ward|branch|store|outlet|factory|farm|station|campus|"
+    "location|source|origin|dataset|database|ward|branch|store|outlet|factory|farm|station|campus|"
     "region|district|city|town|county|country|device|machine|sensor|operator|vendor|provider|session|run|lot"
 )
 """Words that name where rows were collected in one table, and a fact about them in another."""

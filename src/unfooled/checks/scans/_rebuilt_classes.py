@@ -129,7 +129,7 @@ def _suspicious(table: Scanned, model: Model, rivals: list[Model]) -> bool:
     if model.removed >= EXACT:
         return large or (alone and single) or (model.crisp and (alone or single))
     if model.crisp and alone:
-        return model.removed >= (MOST if model.one_sided and large else NEARLY)
+        return model.removed >= (MOST if model.one_sided and large and single else NEARLY)
     return False
 
 

@@ -1,5 +1,6 @@
 """The exploration rows, and what several scans need of them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,7 @@ from unfooled.targets.spelling import as_text
 
 STRUCTURE = ("undeclared_group", "undeclared_time", "row_order")
 """The scans that can name the reason why rows resemble each other."""
+RATE = re.compile(r"(^| )per ")
 
 
 @dataclass
@@ -111,10 +113,10 @@ class Scanned:
 
     @staticmethod
     def clocks(columns: Profile) -> Bools:
-        """Numbers that are named like a time. `T7` or `week_3` is one of a series of measurements."""
+        """Numbers that are named like a time. `T7` and `week_3` are measurements, and so is a rate."""
         found = columns.named(TIME_NAME, (columns.kinds == "f") & (columns.levels > 1))
         found[found] = [not columns.names[at][-1].isdigit() for at in np.flatnonzero(found)]
-        return found
+        return found & ~columns.named(RATE, found)
 
     @cached_property
     def rows(self) -> Ints:

@@ -17,6 +17,7 @@ FOLLOW_UP = re.compile(
     rf"^time$|^({SPAN}) (to|until) |follow ?up|(^| )(fu|surv|survival|os|pfs|dfs|rfs|efs|dss) ?({SPAN})$"
 )
 DURATION = re.compile(rf"({SPAN}|duration|tenure|survival)$|^(time|days|duration) ")
+TIMED = re.compile(f"{FOLLOW_UP.pattern}|{DURATION.pattern}")
 
 
 def scan(table: Scanned) -> list[Finding]:
@@ -32,11 +33,12 @@ def scan(table: Scanned) -> list[Finding]:
     rare = table.strata == np.bincount(table.strata).argmin()
     best = aucs == aucs.max(initial=0)
     findings = []
-    for at in np.flatnonzero(spans & (aucs >= (1 + MARKED) / 2) & (columns.named(FOLLOW_UP, spans) | best)):
+    for at in np.flatnonzero(spans & (aucs >= (1 + MARKED) / 2) & (best | columns.named(TIMED, spans))):
         name, named = columns.names[at], bool(FOLLOW_UP.search(words(columns.names[at])))
-        # Under another name it shows as the best predictor, the file's order, and short for the rare class.
+        # Under another name it is short for the rare class, the best predictor, or the file's order.
         early = association.rank_test(columns.ranks[at], rare).auc < MOST
-        hinted = DURATION.search(words(name)) or (early and (np.diff(columns.values[at]) >= 0).all())
+        lasting, ordered = bool(DURATION.search(words(name))), (np.diff(columns.values[at]) >= 0).all()
+        hinted = (lasting and (best[at] or early)) or (best[at] and early and ordered)
         clear = table.following(at)[0] >= CLEAR
         if named or (hinted and clear):
             summary = (

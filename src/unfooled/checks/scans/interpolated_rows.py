@@ -17,6 +17,7 @@ from unfooled.records.base import Gate, Status
 from unfooled.stats import association
 from unfooled.stats.neighbours import between, in_line, nearest, sampled
 from unfooled.stats.outputs import Bools, Floats, Ints
+from unfooled.stats.ranks import level_codes
 
 GATE: Gate = "independent_repeats"
 NEIGHBOURS = 16
@@ -35,16 +36,17 @@ def _unlike(points: Floats, classes: Ints) -> Ints:
     return np.array(kept[:MOST_COLUMNS])
 
 
-def _trials(points: Floats, classes: Ints, fluid: Bools) -> Iterator[list[Bools]]:
+def _trials(points: Floats, classes: Ints) -> Iterator[list[Bools]]:
     """For each class and each shape: which rows have it, then which miss it in each way."""
     unlike = _unlike(points, classes)
-    continuous = unlike[fluid[unlike]]
-    # The more columns, the wider the angle that luck meets as seldom.
-    angle = min(MARKED, STRAIGHT ** (2 / max(len(continuous) - 1, 2)))
     for code in np.argsort(-np.bincount(classes), kind="stable")[:MOST_CLASSES]:
         rows = np.flatnonzero(classes == code)
         own = points[:, rows[sampled(len(rows), 20_000)]]
         if len(rows) > 2 * NEIGHBOURS:
+            # Values on a grid fall into lines by themselves.
+            continuous = unlike[level_codes(own[unlike]).max(axis=1) >= MOST * own.shape[1]]
+            # The more columns, the wider the angle that luck meets as seldom.
+            angle = min(MARKED, STRAIGHT ** (2 / max(len(continuous) - 1, 2)))
             found = nearest(own, np.arange(own.shape[1]), NEIGHBOURS)
             offsets = own[:, found.rows] - own[:, found.queries, None]
             yield [between(offsets[unlike]), in_line(offsets[continuous], angle)]
@@ -59,8 +61,8 @@ def _excess(trial: Bools, times: int) -> float:
     )
 
 
-def _share_between_others(points: Floats, classes: Ints, fluid: Bools) -> float:
-    trials = list(_trials(points, classes, fluid))
+def _share_between_others(points: Floats, classes: Ints) -> float:
+    trials = list(_trials(points, classes))
     trials += [[np.hstack(shape) for shape in zip(*trials, strict=True)]] if trials else []
     # Rows that cling to a curve are often nearly straight, so there the hits must lead by more.
     return max((max(_excess(box, 1), _excess(line, 2)) for box, line in trials), default=0.0)
@@ -75,7 +77,7 @@ def _share_between_answers(values: Floats, classes: Ints) -> float:
         asked = whole.mean() >= MARKED and 1 < len(answers) <= FEW and np.ptp(answers) == np.ptp(line)
         if asked and len(np.unique(line[~whole])) >= max(FEW, MOST * (~whole).sum()):
             fractions.append(~whole)
-            graded |= len(answers) > 2
+            graded |= len(answers) > 2 and answers[0] >= 0  # -1, 0 and 1 are the ends of a clipped scale
     if len(fractions) <= 2 or not graded:
         return 0.0
     made_up = (np.sum(fractions, axis=0) > 1).astype(np.intp)
@@ -94,9 +96,9 @@ def scan(table: Scanned) -> list[Finding]:
             Finding("not_applicable", "Finding interpolated rows takes 3 continuous features and 50 units.")
         ]
     classes = association.renumbered(table.target.class_of(table.y[table.rows]))
-    points, fluid = association.standardised(columns.values[found]), columns.levels[found] > MOST * rows
+    points = association.standardised(columns.values[found])
     excess = max(
-        _share_between_others(points, classes, fluid), _share_between_answers(columns.values[found], classes)
+        _share_between_others(points, classes), _share_between_answers(columns.values[found], classes)
     )
     if excess < MARKED:
         return [Finding("pass", "Rows lie between others no more often than chance allows.")]

@@ -37,7 +37,8 @@ def scan(table: Scanned) -> list[Finding]:
     near, far = agreement[close, 0].mean(), agreement[close, count // 2 :].mean()
     # Like rows have like amounts in any smooth table. Only a copy has the very same.
     same = near >= (NEARLY if table.classes else EXACT)
-    if not same or near - far < MARKED or table.timed:
+    inflation = close.mean() * (near - far)
+    if not same or inflation < MARKED or table.timed:
         return [Finding("warn", f"{summary}.", None, advice, causes=CAUSES)]
     summary += ", with the same label. A model could score by recalling the copy."
     scope = "It covers near copies of this table's rows, and says little of new ones."
