@@ -1,68 +1,106 @@
 """The audit of the auditor: the whole chain on simulated worlds. Run `python -m benchmarks.error_rates`."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import click
 import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks.chain import Ending, run_world
+from benchmarks import hard_worlds as hard
+from benchmarks.chain import Ending, interval_alone, registered, run_study
+from benchmarks.hard_worlds import Study
 from benchmarks.publish import markdown, publish
-from benchmarks.worlds import EFFECTS, NULLS, World
+from benchmarks.worlds import EFFECTS, NULLS
 
-HEADER = [
-    "World",
-    "Worlds",
-    "Wrong accepts",
-    "Interval alone",
-    "False blocks",
-    "Nominated",
-    "Power",
-    "Forecast / realised",
+WORLDS = 400
+Column = Callable[[Ending], bool]
+
+
+def accepted(ending: Ending) -> bool:
+    return ending.accepted
+
+
+def by_default(ending: Ending) -> bool:
+    return ending.nominated and ending.accepted
+
+
+@dataclass(frozen=True)
+class Table:
+    """One table of `docs/error-rates.md`."""
+
+    name: str
+    worlds: list
+    columns: dict[str, Column]
+    design: Callable[[Study], Study] = lambda study: study
+
+    @property
+    def header(self) -> list[str]:
+        return ["World", *self.columns]
+
+
+def _named(worlds: list, *names: str) -> list:
+    return [world for world in worlds if world.name in names]
+
+
+_BLOCKED = {"Blocked": lambda ending: ending.blocked}
+_WRONG = {"Wrong accepts": lambda ending: ending.beyond_truth}
+_SHUFFLEABLE = _named(NULLS, "No effect: groups", "No effect: sites", "No effect: groups and sites")
+TABLES = [
+    Table("null", [*hard.NULLS, *NULLS], {"Wrong accepts": accepted} | _BLOCKED, interval_alone),
+    Table("boundary", [*hard.BOUNDARIES, *EFFECTS], _WRONG | {"Power": accepted} | _BLOCKED, interval_alone),
+    Table(
+        "tails",
+        hard.SPIKES,
+        {
+            "Wrong within the scope": lambda e: e.beyond_capped_truth,
+            "Wrong of all errors": _WRONG["Wrong accepts"],
+        },
+        interval_alone,
+    ),
+    Table("scope", hard.SCOPED, {"Accepted": accepted} | _BLOCKED, interval_alone),
+    Table(
+        "power",
+        [*hard.ORDINARY, *hard.HONEST, *hard.NOISE],
+        {"Nominated": lambda e: e.nominated, "Accepted": by_default, "Accepted if opened anyway": accepted},
+    ),
+    Table(
+        "registered",
+        [*hard.ORDINARY, *hard.NOISE, *_SHUFFLEABLE, *hard.EXCHANGEABLE],
+        {"Accepted": accepted} | _BLOCKED,
+        registered,
+    ),
 ]
 
 
-def _share(events: list[bool]) -> str:
-    rate = np.mean(events)
-    return f"{100 * rate:.1f} ± {100 * np.sqrt(max(rate, 1 / len(events)) * (1 - rate) / len(events)):.1f}"
+def _ending(table: Table, world, seed: int) -> Ending:
+    return run_study(table.design(world.study(seed)))
 
 
-def _row(world: World, endings: list[Ending]) -> list[str]:
-    opened = [ending for ending in endings if ending.nominated]
-    rates = {
-        name: _share([getattr(e, name) for e in endings])
-        for name in ("wrongly", "ungated", "blocked", "nominated", "accepted")
-    }
-    if not (world.effect and opened):
-        return [
-            world.name,
-            f"{len(endings):,}",
-            rates["wrongly"],
-            "",
-            "",
-            rates["nominated"],
-            "",
-            "",
-        ]
-    calibration = (
-        f"{100 * np.mean([e.forecast for e in opened]):.0f} / {_share([e.accepted for e in opened])}"
-    )
-    return [world.name, f"{len(endings):,}", *rates.values(), calibration]
+def _row(table: Table, world, seeds: range, jobs: int) -> list[str]:
+    endings = Parallel(jobs)(delayed(_ending)(table, world, seed) for seed in seeds)
+    shares = [f"{100 * np.mean(list(map(column, endings))):.1f}" for column in table.columns.values()]
+    return [world.title, *shares]
 
 
 @click.command()
 @click.option(
     "--worlds", type=int, help="Fewer worlds a row, for a quick look. The docs are then left alone."
 )
-@click.option("--only", default="", help="Rows whose name holds this text.")
+@click.option("--table", "names", multiple=True, type=click.Choice([table.name for table in TABLES]))
+@click.option("--only", default="", help="Rows whose name holds this text. The docs are then left alone.")
+@click.option("--first-seed", default=0, help="For worlds that no method was tuned on.")
 @click.option("--jobs", default=-1)
-def main(worlds: int | None, only: str, jobs: int) -> None:
-    rows = []
-    click.echo(markdown(HEADER, []))
-    for world in (world for world in [*EFFECTS, *NULLS] if only in world.name):
-        endings = Parallel(jobs)(delayed(run_world)(world, seed) for seed in range(worlds or world.worlds))
-        rows.append(_row(world, endings))
-        click.echo(markdown(HEADER, rows).splitlines()[-1])
-    if not (worlds or only):
-        publish("error-rates.md", "rates", markdown(HEADER, rows))
+def main(worlds: int | None, names: tuple[str, ...], only: str, first_seed: int, jobs: int) -> None:
+    seeds = range(first_seed, first_seed + (worlds or WORLDS))
+    for table in (table for table in TABLES if table.name in names or not names):
+        rows = []
+        click.echo(f"\n{markdown(table.header, [])}")
+        for world in (world for world in table.worlds if only in world.name):
+            rows.append(_row(table, world, seeds, jobs))
+            click.echo(markdown(table.header, rows).splitlines()[-1])
+        if not (worlds or only):
+            publish("error-rates.md", table.name, markdown(table.header, rows))
 
 
 if __name__ == "__main__":

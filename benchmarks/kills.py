@@ -38,7 +38,7 @@ def _killed(study: Path, seconds: float) -> bool:
 @click.option("--kills", default=50)
 @click.option("--seed", default=0)
 def main(kills: int, seed: int) -> None:
-    rng, table = np.random.default_rng(seed), World("kills", effect=1.5).draw(0)[0]
+    rng, table = np.random.default_rng(seed), World("kills", effect=1.5).study(0).table
     plan = {"candidates": {"ridge": "ridge"}}
     with tempfile.TemporaryDirectory() as folder:
         clean = make_study(Path(folder, "clean"), table, **plan)

@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import ndtri
 
+from benchmarks.hard_worlds import Study
+
 POPULATION = 8000
 
 
@@ -33,9 +35,12 @@ class World:
     """Lag-1 autocorrelation of the features and the noise."""
     trend: float = 0.0
     confound: bool = False
-    models: tuple[str, ...] = ("ridge",)
+    models: tuple[str, ...] = ("linear",)
     metric: str | None = None
-    worlds: int = 1000
+
+    @property
+    def title(self) -> str:
+        return self.name
 
     def data(self) -> dict:
         roles = {
@@ -50,8 +55,14 @@ class World:
             "task": "classification" if self.classes else "regression",
         } | roles
 
-    def draw(self, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The study's table, and the population's rows."""
+    def plan(self) -> dict:
+        """Of several candidates, each has one feature."""
+        candidates = {f"m{n}": {"model": model} for n, model in enumerate(self.models)}
+        if len(candidates) > 1:
+            candidates = {name: each | {"features": [f"x{name[1:]}"]} for name, each in candidates.items()}
+        return {"data": self.data(), "candidates": candidates, "decision": {"metric": self.metric}}
+
+    def study(self, seed: int) -> Study:
         rng, count = np.random.default_rng([seed, *self.name.encode()]), self.rows + POPULATION
         values = rng.standard_normal((count, self.features + 1))
         if self.skewed:
@@ -87,7 +98,7 @@ class World:
         )
         y = np.digitize(latent, ndtri(shares) * np.hypot(self.effect, 1)) if self.classes else latent
         frame = pd.DataFrame(X).add_prefix("x").assign(**columns, y=y.astype(float))
-        return frame[: self.rows], frame[self.rows :]
+        return Study(frame[: self.rows], self.plan(), frame[self.rows :] if self.effect else None)
 
 
 EFFECTS = [
@@ -110,5 +121,5 @@ NULLS = [
     World("No effect: groups and sites", rows=320, group_size=4, sites=3, effect=0),
     World("No effect: confound", classes=0, confound=True, effect=0),
     World("No effect: shared trend", rows=600, classes=0, memory=0.5, trend=2, effect=0),
-    World("No effect: 20 candidates", rows=120, features=20, effect=0, models=("ridge",) * 20, worlds=300),
+    World("No effect: 20 candidates", rows=120, features=20, effect=0, models=("ridge",) * 20),
 ]

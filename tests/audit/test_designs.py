@@ -7,12 +7,12 @@ from inprocess import Quick, candidate, explored_rows, findings
 from scipy import stats
 from studies import signal_table, small_plan
 
-from benchmarks.chain import run_world
+from benchmarks.chain import run_study
 from benchmarks.worlds import EFFECTS, NULLS, World
 
 
 def study_of(path, world, **sections):
-    table = world.draw(0)[0]
+    table = world.study(0).table
     data = {key: value for key, value in world.data().items() if value and key != "path"} | sections.pop(
         "data", {}
     )
@@ -71,8 +71,9 @@ def test_a_stale_baseline_does_not_let_a_shared_trend_be_accepted(tmp_path):
         shuffles={"count": 19},
     )
     audit = study.run("confirm")
-    assert (outcome(audit), audit["confirmation"]["lower"] > 0) == ("abstain", True)
-    assert "may only track a trend" in audit["verdict"]["reasons"][0]
+    assert outcome(audit) != "accept"
+    assert audit["confirmation"]["baseline"] == "the holdout's own typical label"
+    assert audit["confirmation"]["baseline_score"] == pytest.approx(0)
 
 
 def test_errors_with_a_long_memory_leave_too_few_blocks(tmp_path):
@@ -114,12 +115,12 @@ def test_a_declared_holdout_that_cuts_across_the_structure_is_blocked(tmp_path, 
 
 
 def test_the_whole_chain_holds_its_error_rates():
-    """A quick look; `make rates` measures each design on a thousand worlds."""
-    nulls = [run_world(world, seed) for world in NULLS[:4] for seed in range(12)]
-    effects = [run_world(world, seed) for world in EFFECTS for seed in range(3)]
+    """A quick look; `make rates` measures each design on hundreds of worlds."""
+    nulls = [run_study(world.study(seed)) for world in NULLS[:4] for seed in range(12)]
+    effects = [run_study(world.study(seed)) for world in EFFECTS for seed in range(3)]
     for endings, event, limit in (
         (nulls, "nominated", 0.05),
-        (nulls + effects, "ungated", 0.05),
+        (nulls + effects, "beyond_truth", 0.05),
         (nulls + effects, "blocked", 0.02),
     ):
         count = sum(getattr(ending, event) for ending in endings)

@@ -14,9 +14,13 @@ data:
   # group: COLUMN         # several rows from one subject, family or batch
   # site: COLUMN          # clinics, scanners, laboratories
   # time: COLUMN          # the claim is about later rows
+  # horizon: 1            # with time: the steps until a row's label is known
   # id: COLUMN            # names each row once
   # confounds: [COLUMN]   # known already: the baseline gets these alone
   # exclude: [COLUMN]     # not known at the moment of prediction
+
+# A small study can test for signal on all its rows, blind, instead of sealing half. Decide before the first run.
+# holdout: none
 
 # What the candidates must beat. The default is the confounds alone, or else a constant.
 # baseline: {model: linear, features: [COLUMN]}

@@ -21,6 +21,7 @@ from unfooled.ledger.store import Ledger
 from unfooled.plan.loading import load_values
 from unfooled.plan.table import ReadOptions
 from unfooled.records.audit import Audit
+from unfooled.records.entries import Note
 
 TABLE = "table"
 """What the plan and its messages call the DataFrame."""
@@ -50,8 +51,10 @@ class Rehearsal(Workspace):
         loaded = load_values(values, "plan")
         return cls(loaded.plan, loaded.standards, Ledger(), Keys("plan"), table=table)
 
-    def run(self) -> Audit:
+    def run(self, *, open_anyway: bool = False) -> Audit:
         audit = explore(self)
+        if open_anyway and gates_of(self).openable:
+            self.ledger.append(Note(kind="open", reason="A rehearsal of the interval alone."))
         return confirm(self) if gates_of(self).subject else audit
 
     def result(self, job: Job[E]) -> E:
@@ -80,12 +83,13 @@ class Rehearsal(Workspace):
         return self._kept[path]
 
 
-def rehearse(table: pd.DataFrame, plan: Mapping[str, Any]) -> Audit:
+def rehearse(table: pd.DataFrame, plan: Mapping[str, Any], *, open_anyway: bool = False) -> Audit:
     """Run the whole audit on a simulated table, through confirmation, and write nothing.
 
     `plan` has the keys of a plan's file, but needs no `data.path`. The result is the record that `audit.json`
     holds, with the numbers that the workflow gives on the same table. Its `confirmation` is None unless a
-    candidate was nominated. No ledger remembers the look, so never rehearse on a study's real rows.
+    candidate was nominated, or `open_anyway` stands for `unfooled record open`. No ledger
+    remembers the look, so never rehearse on a study's real rows.
 
     >>> import numpy as np
     >>> rng = np.random.default_rng(0)
@@ -95,4 +99,4 @@ def rehearse(table: pd.DataFrame, plan: Mapping[str, Any]) -> Audit:
     >>> audit.verdict.outcome, audit.confirmation.lower > 0.5
     ('accept', True)
     """
-    return Rehearsal.of(table, plan).run()
+    return Rehearsal.of(table, plan).run(open_anyway=open_anyway)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.errors import AnalysisError
 from unfooled.learners.engine import CrossFit, Tuning
+from unfooled.learners.penalty import SelfTuned
 from unfooled.stats.outputs import Floats, Fold, Outputs
 from unfooled.stats.segments import codes
 from unfooled.usercode import guarded
@@ -36,6 +38,10 @@ def seeded(estimator: Any, seed: int) -> Any:
     return estimator.set_params(**unset) if unset else estimator
 
 
+def _inner(setup: Setup) -> list[list[Fold]]:
+    return setup.folding.inner if setup.only is None else [setup.folding.inner[setup.only]]
+
+
 def _tuning(setup: Setup, grid: dict[str, list]) -> Tuning:
     problem, design = setup.problem, setup.folding.design
     cell = codes(design.stratum, design.block)
@@ -43,8 +49,7 @@ def _tuning(setup: Setup, grid: dict[str, list]) -> Tuning:
     def score(labels: NDArray, outputs: Outputs, fold: Fold) -> Floats:
         return problem.metric(problem.sample(labels.take(fold[1], axis=1), outputs, cell[fold[1]]))
 
-    inner = setup.folding.inner if setup.only is None else [setup.folding.inner[setup.only]]
-    return Tuning(grid, inner, score, problem.metric.needs == "probabilities")
+    return Tuning(grid, _inner(setup), score, problem.metric.needs == "probabilities")
 
 
 class _Bound(Predictor):
@@ -87,11 +92,14 @@ class Model(Candidate):
     """From a seed to an unfitted estimator."""
     grid: dict[str, list] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    tunes_itself: bool = False
+    """Whether it is the built-in linear model, with its penalty left to unfooled."""
 
     def bind(self, setup: Setup) -> Predictor:
         problem = setup.problem
         with guarded():
-            engine = CrossFit(
+            kind = partial(SelfTuned, inner=_inner(setup)) if self.tunes_itself else CrossFit
+            engine = kind(
                 self.build(setup.seed),
                 problem.features.X,
                 setup.folds,

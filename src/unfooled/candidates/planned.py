@@ -46,7 +46,7 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else " ".join(str(value).split())[:200]
 
 
-def _model(planned: CandidatePlan, target: Target) -> Candidate:
+def _model(planned: CandidatePlan, target: Target, metric: Metric) -> Candidate:
     from unfooled.candidates.model import Model, seeded
     from unfooled.learners.catalog import setting_name
     from unfooled.learners.preprocessing import with_preprocessing
@@ -66,6 +66,9 @@ def _model(planned: CandidatePlan, target: Target) -> Candidate:
     for name in [*params, *grid]:
         if name not in known and type(example).__module__.startswith("sklearn."):
             raise UserError(f"{type(example).__name__} has no parameter `{name}`. {suggestion(name, known)}")
+    tunes_itself = planned.model == "linear" and not (planned.params or planned.tune)
+    if tunes_itself and metric.name == "balanced_accuracy":
+        params = {"class_weight": "balanced"}
 
     def build(seed: int) -> Any:
         estimator = make(seed)
@@ -85,8 +88,11 @@ def _model(planned: CandidatePlan, target: Target) -> Candidate:
         "params": shown,
         "tune": planned.tune,
     }
+    if tunes_itself:
+        settings["params"] = {name: value for name, value in shown.items() if name not in ("C", "alpha")}
+        settings["penalty"] = "tuned on inner folds"
     prefix = "model__" if wrapped else ""
-    return Model(build, {prefix + name: values for name, values in grid.items()}, settings)
+    return Model(build, {prefix + name: values for name, values in grid.items()}, settings, tunes_itself)
 
 
 def _typed_keys(value: Any) -> Any:
@@ -106,4 +112,4 @@ def planned_candidate(planned: CandidatePlan, target: Target, metric: Metric) ->
         returns = planned.metric or metric.name
         sign = metric.sign if returns == metric.name else known_sign(returns, 0, 1) or 1
         return Score(load(planned.score), returns, planned.frame, settings | {"metric": returns}, sign)
-    return Constant() if planned.model == "constant" else _model(planned, target)
+    return Constant() if planned.model == "constant" else _model(planned, target, metric)

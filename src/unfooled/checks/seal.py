@@ -26,11 +26,18 @@ def _ways_on(past: Past, seal: Seal) -> str:
     return " ".join(ways)
 
 
-def unseen(past: Past, seal: Seal, seen: Bools, share: float, *, opened: bool) -> Check:
+def unseen(past: Past, seal: Seal, seen: Bools, share: float, *, opened: bool, blind: bool = False) -> Check:
     """`seen` marks the rows for the next look that may have been explored, and `share` is their share."""
     if past.doubt and not past.reseal:
         summary = f"{past.doubt} So it cannot be told which rows have been seen."
         return identity("fail", summary, _ways_on(past, seal))
+    if blind and seen.any():
+        return finding(
+            "fail",
+            f"{seen.sum():,} rows have been explored with their real labels, so a test on them cannot be"
+            " blind.",
+            "Remove `holdout: none`, and confirm on the rows that are still sealed.",
+        )
     unrecorded = int((seen & (past.sides(seal.rule) != "S")).sum())
     if unrecorded and not (past.reseal or opened):
         return finding(

@@ -17,7 +17,7 @@ from unfooled.ledger.store import Ledger
 from unfooled.plan.model import Plan
 from unfooled.plan.table import ReadOptions
 from unfooled.records.base import Check
-from unfooled.records.entries import Measurement, Opening
+from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Evidence, Selected
 
 if TYPE_CHECKING:
@@ -84,8 +84,11 @@ class Claim(ABC):
         """Its part of the decision rule, for the ledger."""
         return {}
 
-    def measurer(self, name: str) -> Callable[[Opening], Measurement]:
-        """Load all that could fail, and return what scores this candidate once the opening is recorded."""
+    def measurer(self, name: str) -> Callable[[float], Measurement]:
+        """Load all that could fail, and return what scores this candidate once the opening is recorded.
+
+        That is given the alpha of the look.
+        """
         raise NotImplementedError
 
     @abstractmethod

@@ -18,8 +18,10 @@ from unfooled.records.evidence import Selected
 
 _SPREADS = {"interval": "an approximate interval", "sd": "the standard deviation", "range": "the range"}
 UNSEEN_LEAKS = (
-    "Features that were chosen, or rows that were cleaned, by looking at the labels before the table"
-    " was handed over cannot be detected, and inflate the holdout's score too.",
+    (
+        "Features that were chosen, or rows that were cleaned, by looking at the labels before the table"
+        " was handed over cannot be detected, and inflate the holdout's score too."
+    ),
     "Nothing here can tell whether every feature will be known at the time of a real prediction.",
 )
 LEDGER_LIMIT = "The ledger guards against self-deception, not against a forger."
@@ -137,6 +139,11 @@ def contract(plan: Plan, selected: Selected) -> Contract | None:
         f" Accept if its {level(decision.alpha)} interval on the holdout lies above"
         f" {decision.minimum_gain:g}."
     )
+    if selected.blind:
+        rule = (
+            f"Accept if {chosen} beats the constant, with an adjusted p-value of at most {decision.alpha:g}"
+            f" from {plan.shuffles.count:,} shuffles."
+        )
     for guard in decision.safeguards:
         where = f" for each `{guard.by}`" if guard.by else ""
         rule += f" `{guard.metric}` must be {guard.bound}{where}."

@@ -24,7 +24,8 @@ def record_rule(ledger: Ledger, claim: Claim, lineage: Lineage, metric: str) -> 
     rules = [
         (entry, rule) for entry, rule in ledger.of(Rule) if rule.seal in lineage.seals and rule.plan == name
     ]
-    if rules and rules[-1][1].settings == settings:
+    unset = {} if "minimum_power" in decision.model_fields_set else {"minimum_power": 0.5}  # 0.1.0's default
+    if rules and rules[-1][1].settings in (settings, settings | unset):
         return rules[-1][0]
     return ledger.append(Rule(seal=lineage.seal, plan=name, settings=settings))
 

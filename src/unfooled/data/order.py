@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from unfooled.data.ties import copies_in
 from unfooled.features.profile import TIME_NAME, WIDE, Profile
@@ -12,6 +11,9 @@ from unfooled.stats.outputs import Floats, Ints
 from unfooled.targets.contract import Target
 
 BLOCKS = 12
+"""The fewest blocks that hold each class, however long the memory."""
+MEMORIES_A_BLOCK = 4
+"""So that few rows lie near enough to a block's edge to have a look-alike beyond it."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Order:
     """Of the features less their class means, so that sorting by label leaves none."""
     noticeable: bool
     strong: bool
+    memory: int = 1
+    """The distance at which rows have lost nine tenths of the likeness that could reveal a label."""
+
+
+def _likeness(label: Floats, features: Floats, lag: int) -> float:
+    """A neighbour gives a label away only as far as both its features and its label are alike."""
+    return max(0, association.autocorrelation(label, lag)[0]) * association.autocorrelation(features, lag)[0]
 
 
 def serial_order(table: Profile, label: Floats, classes: Ints, site: Ints | None, rows: Ints) -> Order:
@@ -64,14 +73,21 @@ def serial_order(table: Profile, label: Floats, classes: Ints, site: Ints | None
     # Nor does mild likeness matter beside classes that differ by more than it.
     if noticeable and not strong and site is None and len(label) > 1:
         noticeable = r_features > association.explained_shares(table.scores[free], classes).mean()
-    return Order(r_label, r_features, bool(noticeable), bool(strong))
+    memory = 2
+    while (
+        noticeable
+        and memory < count // 4
+        and _likeness(label, scores, memory) > 0.1 * _likeness(label, scores, 1)
+    ):
+        memory *= 2
+    return Order(r_label, r_features, bool(noticeable), bool(strong), memory)
 
 
 def order_blocks(table: Profile, y: np.ndarray, target: Target, site: Ints | None = None) -> Ints | None:
     """Contiguous blocks as unit codes where consecutive rows resemble each other, else None.
 
-    Each class is cut into 12 blocks, and rows without classes into 24. Exact copies share a block, so these
-    units can stand in for those of `copies_in`. Likeness that a declared `site` explains does not count.
+    Blocks are as short as that likeness allows. Exact copies share a block, so these units
+    can stand in for those of `copies_in`. Likeness that a declared `site` explains does not count.
     """
     copies = copies_in(table)
     originals = np.arange(len(y)) if copies is None else np.unique(copies, return_index=True)[1][copies]
@@ -79,10 +95,13 @@ def order_blocks(table: Profile, y: np.ndarray, target: Target, site: Ints | Non
     label = target.label_scores(y[rows])
     strata = target.strata(y[rows])
     sites = None if site is None else association.renumbered(site[rows])
-    if not serial_order(table.take(rows), label, strata, sites, np.arange(len(rows))).noticeable:
+    order = serial_order(table.take(rows), label, strata, sites, np.arange(len(rows)))
+    if not order.noticeable:
         return None
-    classes = target.class_of(y[rows])
-    count = BLOCKS if classes.any() else 2 * BLOCKS
-    place = pd.Series(classes).groupby(classes).cumcount().to_numpy()
-    blocks = classes * count + place * count // np.bincount(classes)[classes]
-    return association.renumbered(blocks)[original]
+    classes, place = target.class_of(y[rows]), np.arange(len(rows))
+    length = max(1, min(MEMORIES_A_BLOCK * order.memory, len(rows) // (2 * BLOCKS)))
+    while length > 2 and any(
+        len(np.unique(place[classes == code] // length)) < BLOCKS for code in np.unique(classes)
+    ):
+        length = length * 3 // 4
+    return (place // length)[original]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.data.table import origin
-from unfooled.design import Design
+from unfooled.design import Clock, Design
 from unfooled.errors import UserError
 from unfooled.plan.table import Data
 from unfooled.stats.outputs import Ints
@@ -47,9 +47,20 @@ def moments(frame: pd.DataFrame, data: Data) -> NDArray:
     return np.arange(len(frame)) if data.time is None else frame[data.time].to_numpy()
 
 
+def steps(frame: pd.DataFrame, data: Data) -> Ints:
+    return np.unique(moments(frame, data), return_inverse=True)[1]
+
+
 def design_of(
-    frame: pd.DataFrame, data: Data, target: Target, unit: NDArray, within: Sequence[str] = ()
+    frame: pd.DataFrame,
+    data: Data,
+    target: Target,
+    unit: NDArray,
+    within: Sequence[str] = (),
+    horizon: int | None = None,
 ) -> Design:
+    """With a `horizon`, even one of 0, models may only predict later rows."""
+    clock = None if horizon is None else Clock(steps(frame, data), max(1, horizon))
     return Design.of(
         target.encode(frame),
         target,
@@ -57,4 +68,5 @@ def design_of(
         site=sites(frame, data),
         within=tuple(levels(frame[name]) for name in within),
         forward=data.forward,
+        clock=clock,
     )

@@ -39,7 +39,7 @@ class Folding:
         That is when most rows lie in a fold with one label only. Rows with the commonest label are not
         counted, since folds without a rare class do not hold that class still.
         """
-        if self.design.forward or len(self.folds) < 2:
+        if self.design.timed or len(self.folds) < 2:
             return False
         label, fold = codes(self.design.y[self.tested]), self.fold[self.tested]
         labels_in_fold = np.bincount(fold[first_rows(codes(fold, label))])
@@ -66,12 +66,12 @@ class Folding:
             folds = _forward(inside, 2)
         else:
             others = self.fold[train]
-            enough = not self.pooled and len(set(others) - {number}) > 1
-            folds = _partition(others if enough else inside.unit % 3)
+            enough = not (self.pooled or inside.crossed) and len(set(others) - {number}) > 1
+            folds = partition(others if enough else inside.unit % 3)
         return [(train[fit], train[test]) for fit, test in folds]
 
 
-def _partition(part: Ints) -> list[Fold]:
+def partition(part: Ints) -> list[Fold]:
     return [(np.flatnonzero(part != number), np.flatnonzero(part == number)) for number in np.unique(part)]
 
 
@@ -80,7 +80,37 @@ def _forward(design: Design, count: int) -> list[Fold]:
     folds = [
         (np.flatnonzero(period < now), np.flatnonzero(period == now)) for now in range(1, period.max() + 1)
     ]
-    return [(train, test) for train, test in folds if np.ptp(design.y[train]) > 0]
+    return _learnable(design, folds)
+
+
+def _crossed(design: Design, count: int, seed: int) -> list[Fold]:
+    """In each period, each half of the groups is predicted from the earlier rows of all other groups."""
+    assert design.clock
+    period = quantile_bins(design.clock.step, (count + 1) // 2 + 1)
+    half = _dealt(design, 2, seed)
+    tests = [
+        np.flatnonzero((period == now) & (half == side))
+        for now in range(1, period.max() + 1)
+        for side in (0, 1)
+    ]
+    return _learnable(
+        design,
+        [(np.flatnonzero(~np.isin(design.unit, design.unit[test])), test) for test in tests if len(test)],
+    )
+
+
+def _learnable(design: Design, folds: list[Fold]) -> list[Fold]:
+    """Each fold trained on the labels that were known by then. Folds with nothing to learn from go."""
+    if clock := design.clock:
+        folds = [(train[clock.known_before(test)[train]], test) for train, test in folds]
+    return [(train, test) for train, test in folds if len(train) and np.ptp(design.y[train]) > 0]
+
+
+def _dealt(design: Design, count: int, seed: int) -> Ints:
+    """Each row's part, when the units are dealt out in stratified order."""
+    part = np.empty(design.units, dtype=np.intp)
+    part[stratified_order(design, np.random.default_rng(seed))] = np.arange(design.units) % count
+    return part[design.unit]
 
 
 def stratified_order(design: Design, rng: np.random.Generator) -> Ints:
@@ -90,14 +120,16 @@ def stratified_order(design: Design, rng: np.random.Generator) -> Ints:
 
 
 def random_holdout(design: Design, fraction: float | None, seed: int | list[int]) -> Bools:
-    """Seal a stratified share of the units. The target may raise the default share of a rare label."""
+    """Seal a stratified share of the units. By default a rare class makes the study a small one."""
     rng = np.random.default_rng(seed)
     order = stratified_order(design, rng)
     label = design.target.unit_strata(design.y, design.unit)[order]
     sizes = np.bincount(label)
-    quotas = np.diff(np.round(np.cumsum(sizes) * (fraction or default_fraction(design.units))), prepend=0)
+    quotas = np.diff(
+        np.round(np.cumsum(sizes) * (fraction or default_fraction(design.size.balanced_units))), prepend=0
+    )
     if fraction is None:
-        quotas = design.target.holdout_quotas(quotas, sizes)
+        quotas = np.minimum(quotas, np.maximum(0, sizes - 2))  # folds need two units of each label
     sealed = np.zeros(design.units, dtype=bool)
     for value, quota in enumerate(quotas.astype(int)):
         spaced = (np.arange(quota) + rng.random()) * sizes[value] / max(1, quota)
@@ -122,9 +154,9 @@ def make_folds(design: Design, count: int, seed: int) -> Folding:
         raise UserError(f"No folds can be made: {reason}. Collect more, or merge or remove a rare class.")
     if design.forward:
         return checked_folds(design, _forward(design, min(count, most)))
-    part = np.empty(design.units, dtype=np.intp)
-    part[stratified_order(design, np.random.default_rng(seed))] = np.arange(design.units) % min(count, most)
-    return checked_folds(design, _partition(part[design.unit]))
+    if design.crossed:
+        return checked_folds(design, _crossed(design, count, seed))
+    return checked_folds(design, partition(_dealt(design, min(count, most), seed)))
 
 
 def checked_folds(design: Design, folds: Sequence[Fold]) -> Folding:

@@ -1,6 +1,6 @@
 """Label shuffles that keep the folds, the strata and the groups as they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +68,10 @@ class Shuffler:
     """Shuffle number `i` depends on the seed and `i` alone. Number 0 is the real labels."""
 
     def __init__(self, folding: Folding, seed: int) -> None:
+        if folding.design.crossed:
+            # A group runs through several folds, and labels stay in their fold. So its pieces trade apart.
+            pieces = codes(folding.design.unit, folding.fold)
+            folding = replace(folding, design=replace(folding.design, unit=pieces))
         self.folding = folding
         self.design = design = folding.design
         self.seed = seed

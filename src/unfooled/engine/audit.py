@@ -56,8 +56,9 @@ def assembled(workspace: Workspace) -> Audit:
     """The audit as it stands. Nothing is recorded."""
     gates = gates_of(workspace)
     exports = [] if gates.ledger.fault else workspace.claims[0].exports()
-    importance = [each for job in exports for each in workspace.result(job).importance]
-    audit = assemble(gates, workspace.standards, _provenance(workspace, gates), importance)
+    audit = assemble(
+        gates, workspace.standards, _provenance(workspace, gates), list(map(workspace.result, exports))
+    )
     described = {
         "verdict": audit.verdict.model_copy(update={"scope": scope(workspace.plan, audit.checks)}),
         "contract": contract(workspace.plan, gates.selected),

@@ -23,7 +23,8 @@ def _refusal(gates: Gates) -> UserError:
 
 def _opening(gates: Gates, name: str) -> Opening:
     selected, decision = gates.selected, gates.plan.decision
-    assert selected.lineage and selected.forecast and selected.metric
+    assert selected.lineage and selected.metric
+    forecast, anyway = selected.forecast, None if gates.nominee else gates.leave_to_open
     return Opening(
         **selected.lineage.model_dump(exclude={"seals", "opened"}),
         frozen=selected.frozen[name],
@@ -31,8 +32,9 @@ def _opening(gates: Gates, name: str) -> Opening:
         metric=selected.metric,
         minimum_gain=decision.minimum_gain,
         alpha=decision.alpha,
-        planned_error=selected.forecast.planned_error or 0.0,
-        units=selected.forecast.units,
+        planned_error=(forecast and forecast.planned_error) or 0.0,
+        units=forecast.units if forecast else 0,
+        anyway=anyway and anyway.reason,
     )
 
 
@@ -59,7 +61,7 @@ def confirm(workspace: Workspace) -> Audit:
                 opening=holdout.look.entry.hash,
                 labels=lineage.labels,
                 amend=holdout.amend.hash if holdout.amend else None,
-                measurement=measure(holdout.look.opening),
+                measurement=measure(holdout.look.alpha),
             )
             ledger.append(result)
     return assembled(workspace)

@@ -61,9 +61,12 @@ class CrossFit:
             self._runnable, self._features = on_arrays(self._points, X)
         self._plan(fast=fast)
 
+    def _route(self, point: Any) -> Route:
+        return Route(point, classification=self._request.classes is not None, fast=self._fast)
+
     def _plan(self, *, fast: bool) -> None:
-        classification = self._request.classes is not None
-        self._routes = [Route(point, classification=classification, fast=fast) for point in self._runnable]
+        self._fast = fast
+        self._routes = list(map(self._route, self._runnable))
         self._cache = Cache(KEPT_BYTES)
         solvers = [route.solver for route in self._routes if route.solver]
         self.batched = any(solver.batched for solver in solvers)

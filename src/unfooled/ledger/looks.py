@@ -81,8 +81,6 @@ def holdout_state(
     look = max(reversed(matching), key=lambda look: names[look.opening.frozen] == nominee)
     name = names[look.opening.frozen]
     result = next((pair for pair in reversed(look.results) if pair[1].labels == lineage.labels), None)
-    if result and nominee not in (None, name) and result[1].amend is None:
-        return HoldoutState("spent", len(taken) + 1, look)
     if result:
         return HoldoutState("confirmed", look.number, look, name, result[0])
     if look.opening.labels == lineage.labels:

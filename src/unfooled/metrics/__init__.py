@@ -88,6 +88,8 @@ def _measured(formula: Replayed, guesses: Guesses, direction: Direction | None) 
         one_sided=guesses.one_sided(formula),
         averages_over="pairs" if in_cells.in_cells else None,
         sign=sign,
+        rewards_luck=True,
+        vectorised=False,
     )
 
 

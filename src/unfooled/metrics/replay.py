@@ -55,6 +55,11 @@ def _classes_swapped(sample: Sample) -> Sample:
     return replace(sample, y=1 - sample.y, outputs=outputs, positive=1 - sample.positive, _ranked={})
 
 
+def _whole(weights: Floats) -> Ints:
+    """Whole counts with the same running total, since a scorer can only be given rows."""
+    return np.diff(np.round(np.cumsum(weights)), prepend=0).astype(np.intp)
+
+
 @dataclass(frozen=True)
 class Replayed:
     """A metric's formula, made of a scikit-learn scorer: `scorer(estimator, X, y)`."""
@@ -80,7 +85,10 @@ class Replayed:
         if sample.weights is None:
             draws = [(index, everyone) for index in range(len(sample.y))]
         else:
-            draws = [(0, np.repeat(everyone, weights.astype(int))) for weights in sample.weights]
+            draws = [
+                (at % len(sample.y), np.repeat(everyone, _whole(row)))
+                for at, row in enumerate(sample.weights)
+            ]
         if not self.in_cells:
             return np.array([self._score(sample, index, rows) for index, rows in draws])
         known: dict[tuple[int, bytes], tuple[float, int]] = {}  # a jackknife changes few cells at a time

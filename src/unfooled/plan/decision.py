@@ -46,7 +46,7 @@ class Decision(Section):
     center: Literal["mean", "median"] = "mean"
     minimum_agreement: Share = 0.8
     spread: Literal["interval", "sd", "range"] = "interval"
-    minimum_power: Share = 0.5
+    minimum_power: Share = 0.0
     expected_gain: float | None = None
     prior_odds: Annotated[float, Field(ge=0)] | None = None
     prior_probability: Annotated[float, Field(ge=0, lt=1)] | None = None

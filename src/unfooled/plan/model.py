@@ -13,7 +13,7 @@ from unfooled.plan.decision import Decision
 from unfooled.plan.named_files import prepare_inputs
 from unfooled.plan.runs import Runs
 from unfooled.plan.table import Columns, Data, Holdout
-from unfooled.plan.values import Section, Text, Texts, shorthand
+from unfooled.plan.values import Section, Text, Texts, flow_list, shorthand
 
 BASELINE = "baseline"
 Entry = Annotated[CandidatePlan, shorthand("model")]
@@ -30,7 +30,7 @@ class Plan(Section):
     claim: Text | None = None
     extends: Text | None = None
     data: Data | None = None
-    holdout: Holdout = Holdout()
+    holdout: Annotated[Holdout, shorthand("rows")] = Holdout()
     baseline: Annotated[CandidatePlan | None, shorthand("model")] = None
     candidates: Annotated[dict[Text, Entry], Field(max_length=limits.CANDIDATES)] = {}
     replicates: Replicates = Replicates()
@@ -76,11 +76,44 @@ class Plan(Section):
                 "`ordered` with `group` has no sound split. Keep `group`, or name a `time` column "
                 "and hold out the groups first seen `after` a date"
             )
+        if self.registered:
+            self._fit_to_register(data)
         if 1 / (self.shuffles.count + 1) > self.decision.alpha:
             needed = int(1 / self.decision.alpha)
             raise ValueError(
                 f"no p-value can reach alpha with so few shuffles; raise `shuffles.count` to {needed}"
             )
+
+    def _fit_to_register(self, data: Data) -> None:
+        """Shuffles can show that there is signal, where labels are exchangeable. They can show no more."""
+        instead = "or remove `holdout: none`"
+        if data.time or data.ordered:
+            key = "time" if data.time else "ordered"
+            raise ValueError(
+                f"`holdout: none` cannot test a design with `data.{key}`, since rows in time cannot be"
+                " shuffled. Remove `holdout: none`"
+            )
+        if loose := [name for name in data.confounds if name not in self.shuffles.within]:
+            raise ValueError(
+                f"`holdout: none` cannot allow for `{loose[0]}` of `data.confounds` unless labels are"
+                " shuffled within its levels. If it has a few levels, add `shuffles: {within:"
+                f" {flow_list([*self.shuffles.within, *loose])}}}`; {instead}"
+            )
+        if self.decision.minimum_gain:
+            raise ValueError(
+                "`holdout: none` tests for any signal, and cannot show a `decision.minimum_gain`. Remove"
+                f" that, {instead}"
+            )
+        if self.baseline and self.baseline.model != "constant":
+            raise ValueError(
+                "`holdout: none` tests against shuffled labels, and cannot show a gain over a `baseline`."
+                f" Remove that, {instead}"
+            )
+
+    @property
+    def registered(self) -> bool:
+        """Whether there is no holdout: the plain run is blind, and the one look is a shuffle test."""
+        return self.holdout.rows == "none"
 
     @property
     def table(self) -> Data:

@@ -73,6 +73,8 @@ class Data(Section):
     site: Text | None = None
     time: Text | None = None
     ordered: bool = False
+    horizon: Annotated[int, Field(ge=0)] | None = None
+    """The time steps until a row's label is known; 0 if earlier labels never are."""
     confounds: Texts = []
     features: ColumnList | None = None
     exclude: ColumnList = []
@@ -85,6 +87,8 @@ class Data(Section):
             raise ValueError("several files need `prepare`, a function that joins them")
         if self.time and self.ordered:
             raise ValueError("`time` and `ordered` both give the order of the rows; keep one")
+        if self.horizon is not None and not (self.time or self.ordered):
+            raise ValueError("`horizon` counts steps of time, so it needs `time` or `ordered`")
         if self.group and self.group.column == self.site and not self.group.pattern:
             raise ValueError(
                 "`group` and `site` name one column. Keep `group` for a claim about new sites, "
@@ -96,11 +100,13 @@ class Data(Section):
 
     @property
     def forward(self) -> bool:
-        """Whether time decides the split and the folds. Where there are groups, they do."""
+        """Whether the units are blocks of time. Where there are groups, those are."""
         return self.group is None and (self.ordered or self.time is not None)
 
 
 class Holdout(Section):
+    rows: Literal["none"] | None = None
+    """Typed as `holdout: none`: the registered test."""
     fraction: Annotated[float, Field(gt=0, lt=1)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     new_rows: Literal["split", "holdout"] = "split"
@@ -113,7 +119,9 @@ class Holdout(Section):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        ways = [key for key in ("fraction", "column", "path", "after") if getattr(self, key) is not None]
+        ways = [
+            key for key in ("rows", "fraction", "column", "path", "after") if getattr(self, key) is not None
+        ]
         if len(ways) > 1:
             raise ValueError(f"`{ways[0]}` and `{ways[1]}` both choose the holdout; keep one")
         if (self.column is None) != (not self.values):

@@ -118,13 +118,21 @@ class Confirmation(Record):
     current: bool = True
     """False once the plan, the rows or the labels differ from those that were scored."""
     time: str = ""
+    baseline: str | None = None
+    """In words, what the gain is over, where that is stronger than the plan's default baseline."""
+    opened_anyway: str | None = None
+    """The recorded reason, where exploration had abstained."""
+    p_value: float | None = None
+    """Of a registered test, which has no interval: adjusted over the candidates."""
+    candidate_scores: dict[str, float | None] = {}
+    """Of a registered test: each candidate's cross-validated score."""
 
 
 class Event(Record):
     """A ledger entry in words."""
 
     time: str
-    kind: Literal["seal", "rule", "trial", "opening", "result", "reseal", "amend", "approve"]
+    kind: Literal["seal", "rule", "trial", "opening", "result", "reseal", "amend", "approve", "open"]
     summary: str
     after_results: bool = False
     """Marks a change of the rule that was made once results had been seen."""

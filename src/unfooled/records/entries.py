@@ -93,16 +93,32 @@ class Opening(Record):
     labels: str
     seen_share: float
     planned_error: float
-    """The standard error foreseen from exploration: a floor under the holdout's own."""
+    """The standard error foreseen from exploration."""
     units: int
     earlier: dict[str, bool] = {}
     """For each opening that was known at the time, by its hash, whether it was a look at the same target."""
+    anyway: str | None = None
+    """The recorded reason, where exploration had abstained."""
 
 
 class Estimate(Record):
+    """A gain whose interval reaches Student's t times the error to each side."""
+
     gain: float
     error: float
     df: float
+    error_above: float | None = None
+    """Where the upper side differs from the lower."""
+
+
+class ShuffleTest(Record):
+    """The registered test of all the candidates."""
+
+    best: str
+    shuffles: int
+    scores: dict[str, float | None]
+    p_values: dict[str, float | None]
+    """Each against the best candidate of every shuffle."""
 
 
 class Measurement(Record):
@@ -117,6 +133,11 @@ class Measurement(Record):
     over_constant: Estimate | None = None
     """With sites or time: the gain over knowing only each site's, or the window's, own typical label."""
     constant_minimum: float = 0.0
+    reference: str | None = None
+    """In words, the rule without features that stood in for the baseline, or that `over_constant` is over."""
+    foresight: Estimate | None = None
+    """With time, where hindsight could earn the score: a statistic that only foresight lifts above 0."""
+    shuffle_test: ShuffleTest | None = None
     rows: int
     units: int
     safeguards: list[SafeguardResult] = []
@@ -134,8 +155,10 @@ class Result(Record):
 class Note(Record):
     """What `unfooled record` writes."""
 
-    kind: Literal["reseal", "amend", "approve"]
+    kind: Literal["reseal", "amend", "approve", "open"]
     reason: str
+    plan: str | None = None
+    """With `open`: the plan whose next `confirm` it is for."""
     by: str | None = None
     result: str | None = None
     """The hash of the result that is approved."""

@@ -46,6 +46,12 @@ class Split(Evidence):
     exploration_units: list[int]
     holdout_units: list[int]
     holdout_class_units: list[int]
+    holdout_steps: int = 0
+    """Distinct times in the holdout."""
+    horizon: int | None = None
+    """The steps until a label is known, or 0 if earlier ones never are. None without a forecast."""
+    folds: list[int] = []
+    """Of a registered test: each row's fold. The exploration rows' labels are shuffled inside these."""
     contents: dict[str, str]
     """A digest of each feature's values, and under the empty name of the rows and their structure."""
 
@@ -117,8 +123,8 @@ class Forecast(Record):
     units: int = 0
     sized: bool = False
     """Whether the holdout's size is known beforehand, so that its power can be worked out."""
-    forward: bool = False
-    """Whether the units are blocks of time."""
+    blocks: int | None = None
+    """With time: how many independent blocks the holdout's window holds."""
 
 
 class Tested(Record):
@@ -161,6 +167,8 @@ class Selected(Evidence):
     """Whether the best candidate has passed all but the gates on the holdout's size and power."""
     forecast: Forecast | None = None
     frozen: dict[str, str] = {}
+    blind: bool = False
+    """Whether no real label has been used, so that there is a nominee but no score."""
     unconfirmable: dict[str, str] = {}
     """Candidates that lack what a confirmation needs, each with the step that would supply it."""
     seeds: list[int] = []
@@ -176,6 +184,8 @@ class Selected(Evidence):
 
 class Exported(Evidence):
     importance: list[Importance] = []
+    checks: list[Check] = []
+    """Warnings about the best candidate."""
 
 
 class HeldOut(Evidence):

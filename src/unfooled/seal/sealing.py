@@ -13,7 +13,7 @@ from unfooled.plan.model import Plan
 from unfooled.records.entries import Opening, Seal
 from unfooled.seal.lookalikes import recodes
 from unfooled.seal.past import Past
-from unfooled.seal.sides import Units, rule, sealed_side, straddling
+from unfooled.seal.sides import BLIND, Units, rule, rule_of_groups, sealed_across, sealed_side, straddling
 from unfooled.stats.holdout import next_rows
 from unfooled.stats.outputs import Bools
 
@@ -41,24 +41,55 @@ class Sealing:
         ties = [self.units.tied] if self.units.copies is None else [self.units.tied, self.units.copies]
         return np.any([np.isin(tie, tie[rows]) for tie in ties], axis=0)
 
+    def _standing_rule(self) -> str:
+        """A plan that is silent on the holdout shares the last split. A split by groups outlasts `time`."""
+        own, rules = rule(self.plan), [match.seal.rule for match in self.past.matches]
+        splits = [each for each in rules if each != BLIND]
+        if splits and not self.plan.holdout.model_fields_set - {"new_rows"}:
+            return splits[0]
+        by_groups = rule_of_groups(self.plan)
+        return by_groups if self.plan.table.group and own not in rules and by_groups in rules else own
+
+    def _dealt(self, kept: np.ndarray, chosen_by: str) -> Bools | None:
+        """None if the `kept` sides cannot stand."""
+        data = self.plan.table
+        if data.group and data.time and chosen_by == rule(self.plan):
+            return sealed_across(self.plan, self.table, self.units, kept)
+        sealed = sealed_side(self.plan, self.table, self.units, kept)
+        return (
+            None if (kept != "").any() and (self.straddling(sealed) or self.interleaved(sealed)) else sealed
+        )
+
     @cached_property
     def sides(self) -> tuple[Bools, str]:
-        """The sealed rows and their rule. A plan that says nothing of the holdout shares the standing one."""
+        """The sealed rows and their rule."""
         own, past = rule(self.plan), self.past
         if past.named is not None:
             return past.named, own
-        silent = not self.plan.holdout.model_fields_set - {"new_rows"}
-        standing = past.matches[0].seal.rule if silent and past.matches else own
+        if self.plan.registered:
+            return np.ones(len(self.table.frame), dtype=bool), own
+        standing = self._standing_rule()
         kept = past.sides(standing)
         if (kept != "").any():
             kept[(kept == "") & past.explored] = "E"
             # Exploring a few doubtful rows keeps the rest of the holdout independent.
             if (doubtful := self.tied_to(past.presumed)).mean() <= 0.5:
                 kept[doubtful] = "E"
-            sealed = sealed_side(self.plan, self.table, self.units, kept)
-            if not (self.straddling(sealed) or self.interleaved(sealed)):
+            if (sealed := self._dealt(kept, standing)) is not None:
                 return sealed, standing
-        return sealed_side(self.plan, self.table, self.units, np.full(len(kept), "")), own
+        sealed = self._dealt(np.full(len(kept), ""), own)
+        assert sealed is not None
+        return sealed, own
+
+    @cached_property
+    def aside(self) -> Bools:
+        """Of a split across groups and time, the rows that are not explored but cannot confirm."""
+        data, (sealed, chosen_by) = self.plan.table, self.sides
+        across = data.group and data.time and chosen_by == rule(self.plan) and self.past.named is None
+        if not across or sealed.all():
+            return np.zeros_like(sealed)
+        step, tied = structure.steps(self.table.frame, data), self.units.tied
+        return sealed & ((step <= step[~sealed].max()) | np.isin(tied, tied[~sealed]))
 
     @cached_property
     def seen(self) -> Bools:
@@ -80,7 +111,7 @@ class Sealing:
             return True
         seal = next(match.seal for match in self.past.matches if match.seal.id == opening.seal)
         opened = rows.column(opening.target, seal.tally if seal.target == opening.target else None)
-        explored = ~self.sides[0]
+        explored = ~self.sides[0] | self.plan.registered
         return opened in (None, target) or recodes(rows.frame[opened][explored], rows.frame[target][explored])
 
     @cached_property

@@ -22,6 +22,10 @@ from unfooled.targets import find_target
 from unfooled.targets.contract import Target
 from unfooled.targets.numbers import Numbers
 
+BLOCK = "block of rows"
+BLIND = digest("none")
+"""The rule of a registered test, which seals every row."""
+
 
 @dataclass(frozen=True)
 class Units:
@@ -53,7 +57,7 @@ def find_units(plan: Plan, table: StudyTable, frame: pd.DataFrame, target: Targe
         return Units(tied, "row" if copies is None else "distinct row", tied, copies)
     block = np.arange(len(frame)) + len(frame)
     block[labelled] = blocks
-    return Units(merged(tied, block), "block of rows", tied, copies)
+    return Units(merged(tied, block), BLOCK, tied, copies)
 
 
 def rule(plan: Plan) -> str:
@@ -61,7 +65,16 @@ def rule(plan: Plan) -> str:
     holdout, data = plan.holdout, plan.table
     if holdout.declared:
         return digest("declared")
+    if plan.registered:
+        return BLIND
+    if data.group and data.time:
+        return digest(holdout.fraction, holdout.seed, "latest")
     return digest(holdout.fraction, "latest" if data.forward else holdout.seed)
+
+
+def rule_of_groups(plan: Plan) -> str:
+    """The rule that would be the plan's if it declared no time."""
+    return digest(plan.holdout.fraction, plan.holdout.seed)
 
 
 def declared(plan: Plan, table: StudyTable) -> tuple[Bools, Bools] | None:
@@ -108,6 +121,31 @@ def sealed_side(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -
             sides[new] = np.where(random_holdout(design, fraction, seed), "H", "E")
             sides = _follow(sides, units.tied)
     return sides == "H"
+
+
+def sealed_across(plan: Plan, table: StudyTable, units: Units, kept: np.ndarray) -> Bools:
+    """With groups in time, only the early rows of some groups are explored.
+
+    A group that lies wholly before the cut is explored, and one that lies wholly after it is not. Those that
+    run through it are dealt. `kept` rows keep their sides.
+    """
+    data, frame = plan.table, table.frame
+    step, explored = structure.steps(frame, data), kept == "E"
+    if explored.any():
+        fits = (step <= step[explored].max()) & np.isin(units.tied, units.tied[explored])
+        return np.where(kept == "", ~fits, ~explored)
+    labelled = frame[data.target].notna().to_numpy()
+    share = plan.holdout.fraction or default_fraction(len(np.unique(units.tied)))
+    late = step >= step[labelled][latest_window(step[labelled], share)].min()
+    through = np.flatnonzero(
+        labelled & np.isin(units.tied, np.intersect1d(units.tied[late], units.tied[~late]))
+    )
+    if not len(through):
+        return late
+    target = find_target(frame, data)
+    design = Design.of(target.encode(frame)[through], target, unit=units.tied[through])
+    dealt = through[random_holdout(design, share, plan.holdout.seed)]
+    return late | np.isin(units.tied, units.tied[dealt])
 
 
 def straddling(unit: Ints, sealed: Bools) -> int:

@@ -11,7 +11,8 @@ TIME_BLOCKS = 10
 
 
 def default_fraction(units: int) -> float:
-    return float(np.clip(20 / max(1, units), 0.25, 0.40))
+    """Half of a small study, since confirming takes as many units as finding. A large one can spare less."""
+    return float(np.clip(300 / max(1, units), 0.25, 0.5))
 
 
 def latest_window(moment: NDArray, fraction: float | None) -> Bools:
@@ -26,14 +27,16 @@ def exploration_blocks(moment: NDArray, folds: int) -> Ints:
     return quantile_bins(moment, (folds + 1) * int(np.clip(len(moment) // (8 * (folds + 1)), 1, 5)))
 
 
-def holdout_blocks(rows: int, errors: NDArray) -> int:
-    """How many blocks of a window can pass for independent, given a model's errors in time order.
+def holdout_blocks(steps: int, errors: NDArray, horizon: int = 1) -> int:
+    """How many blocks of a window of time steps can pass for independent, given each step's error in order.
 
-    A block must be longer than the errors' memory, (1 + r) / (1 - r) rows at a lag-1 autocorrelation of r.
+    A block must outlast the horizon, and the errors' memory: (1 + r) / (1 - r) steps at a lag-1
+    autocorrelation of r.
     """
     centred = errors - errors.mean()
     r = np.clip(centred[1:] @ centred[:-1] / max(centred @ centred, 1e-300), 0, 0.9999)
-    return int(min(TIME_BLOCKS, rows * (1 - r) / (1 + r) / 1.5))
+    length = 1.5 * (1 + r) / (1 - r) if r > 1 / np.sqrt(len(errors)) else 1
+    return int(min(TIME_BLOCKS, steps / max(length, 2 * horizon - 1)))
 
 
 def next_rows(sealed: Bools, read: dict[str, Bools]) -> tuple[Bools, list[str]]:

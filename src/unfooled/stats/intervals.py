@@ -31,6 +31,15 @@ class Size:
     units: int
     per_class: NDArray
 
+    @property
+    def balanced_units(self) -> int:
+        """The units that there would be if every class were as small as the rarest."""
+        return (
+            min(self.units, len(self.per_class) * int(self.per_class.min()))
+            if len(self.per_class)
+            else self.units
+        )
+
     def degrees_of_freedom(self, metric: Metric) -> float:
         """Metrics that weigh classes equally know no more than the rare classes tell."""
         counts = self.per_class[self.per_class > 0].astype(float)

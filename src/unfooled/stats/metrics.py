@@ -35,6 +35,10 @@ class Metric:
     for their shares."""
     sign: int = 1
     """-1 where the formula gives a loss."""
+    rewards_luck: bool = False
+    """Whether a random ranking may score higher than a tie, on average. With AUC it cannot."""
+    vectorised: bool = True
+    """False where the formula is called once for each label vector or resample."""
 
     @property
     def compares_rows(self) -> bool:
@@ -172,7 +176,13 @@ METRICS = {
             "roc_auc_ovr_weighted", partial(_auc, weighted=True), "classes", "scores", averages_over="pairs"
         ),
         Metric(
-            "average_precision", _average_precision, "binary", "scores", one_sided=True, averages_over="pairs"
+            "average_precision",
+            _average_precision,
+            "binary",
+            "scores",
+            one_sided=True,
+            averages_over="pairs",
+            rewards_luck=True,
         ),
         Metric(
             "accuracy",

@@ -8,22 +8,29 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from unfooled.errors import UserError
+from unfooled.stats.intervals import critical_t
 
-FLOOR_ALLOWANCE = 1.1
-"""The confirmation takes the larger of two standard errors, which widens it by about a tenth."""
+PHANTOM_ALLOWANCE = 1.1
+"""The confirmation's phantom rows widen its interval by about a tenth."""
 
 
 def accept_chance(excess: float, error: float, critical: float, doubt: float = 0.0) -> float:
     """The chance that the interval clears the minimum, when the gain exceeds it by `excess` +/- `doubt`."""
     spread = math.hypot(error, doubt)
-    return float(ndtr((excess - FLOOR_ALLOWANCE * critical * error) / spread)) if spread > 0 else 0.0
+    return float(ndtr((excess - PHANTOM_ALLOWANCE * critical * error) / spread)) if spread > 0 else 0.0
 
 
 def units_needed(excess: float, error: float, units: int, alpha: float, power: float = 0.8) -> int | None:
     """Holdout units for this power, when `units` of them give this standard error. None if none would do."""
     if excess <= 1e-12 * error or error <= 0:
         return None
-    return math.ceil(units * (error * (FLOOR_ALLOWANCE * ndtri(1 - alpha / 2) + ndtri(power)) / excess) ** 2)
+    spread = error * math.sqrt(units)
+    needed = max(
+        2, math.ceil((spread * (PHANTOM_ALLOWANCE * ndtri(1 - alpha / 2) + ndtri(power)) / excess) ** 2)
+    )
+    while accept_chance(excess, spread / math.sqrt(needed), critical_t(alpha, needed - 1)) < power - 1e-9:
+        needed += 1  # Student's t asks for a few more than the normal does
+    return needed
 
 
 def ppv(power: ArrayLike, alpha: ArrayLike, prior_odds: ArrayLike) -> Any:

@@ -12,7 +12,7 @@ WEIGHTS_AT_ONCE = 2_000_000
 BOOTSTRAPS = 200
 
 
-def _rescored(
+def rescored(
     metric: Metric, samples: Sequence[Sample], weights: Callable[[Ints], Floats], count: int
 ) -> Floats:
     """(samples, count) scores under the row weights of resamples 0 to count - 1."""
@@ -28,7 +28,7 @@ def jackknife_error(metric: Metric, candidate: Sample, baseline: Sample, unit: I
     """
     count = min(int(unit.max()) + 1, max(200, 20_000_000 // len(unit)))
     part = unit % count
-    scores = _rescored(metric, [candidate, baseline], lambda out: (part != out[:, None]).astype(float), count)
+    scores = rescored(metric, [candidate, baseline], lambda out: (part != out[:, None]).astype(float), count)
     return float(np.sqrt((count - 1) * np.var(scores[0] - scores[1])))
 
 
@@ -46,8 +46,8 @@ def optimism(metric: Metric, candidates: Sequence[Sample], unit: Ints, seed: int
         draws = [np.random.default_rng([seed, 2, number]).integers(units, size=units) for number in numbers]
         return np.array([np.bincount(draw, minlength=units)[unit] for draw in draws], dtype=float)
 
-    inside = _rescored(metric, candidates, bag, BOOTSTRAPS)
-    outside = _rescored(metric, candidates, lambda numbers: (bag(numbers) == 0).astype(float), BOOTSTRAPS)
+    inside = rescored(metric, candidates, bag, BOOTSTRAPS)
+    outside = rescored(metric, candidates, lambda numbers: (bag(numbers) == 0).astype(float), BOOTSTRAPS)
     return shortfall(inside, outside, int(np.argmax([metric(sample)[0] for sample in candidates])))
 
 

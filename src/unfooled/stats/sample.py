@@ -14,7 +14,10 @@ from unfooled.stats.segments import buckets
 
 @dataclass(frozen=True)
 class Sample:
-    """Either B label vectors with their outputs, or one of each under R sets of row weights."""
+    """B label vectors with their outputs, or one label vector under R sets of row weights.
+
+    A ranking metric also takes R outputs of one label vector, each under its own weights.
+    """
 
     y: NDArray
     """(B, n)."""

@@ -42,14 +42,18 @@ def audit(study: Study, output: Path) -> None:
     _publish(study, explore(study))
 
 
-def confirm(study: Study) -> None:
-    from unfooled.engine.confirm import confirm as open_once
-
+def _only_when_named() -> None:
     if not os.environ.get(CONFIRMING):
         raise UserError(
             "The holdout was not opened. Only naming the rule as a target does that: `snakemake -c all"
             " confirm`."
         )
+
+
+def confirm(study: Study) -> None:
+    from unfooled.engine.confirm import confirm as open_once
+
+    _only_when_named()
     if not study.stamp.exists():
         raise EditedError
     _publish(study, open_once(study))
@@ -76,6 +80,8 @@ def run(study: Study, rule: str, **arguments: Any) -> None:
     last_rules: dict[str, Any] = {"audit": audit, "confirm": confirm, "gate": gate}
     if rule in last_rules:
         return last_rules[rule](study, **arguments)
+    if rule == "predict_holdout" and study.plan.registered:  # there it needs the real labels
+        _only_when_named()
     output = arguments.pop("output")
     try:
         [owner, *_] = (each for each in [study, *study.claims] if hasattr(each, rule))

@@ -16,6 +16,7 @@ from unfooled.stats.metrics import Metric
 from unfooled.stats.outputs import Bools, Floats, Ints, Outputs
 from unfooled.stats.sample import Sample
 from unfooled.stats.search import Found
+from unfooled.stats.weights import Phantoms
 
 
 def as_floats(values: NDArray, stray: object) -> Floats:
@@ -128,10 +129,6 @@ class Target(ABC):
     def unit_strata(self, y: NDArray, unit: Ints) -> Ints:
         """What to stratify units by."""
 
-    def holdout_quotas(self, quotas: Floats, sizes: Ints) -> Floats:
-        """The units to seal by default in each stratum, given an even share of their `sizes`."""
-        return quotas
-
     @property
     def fewest_sealed(self) -> int:
         """The units of each class that a holdout needs."""
@@ -173,6 +170,17 @@ class Target(ABC):
     @abstractmethod
     def constant(self, metric: Metric, known: NDArray, site: Ints, sites: int, found: Found) -> Outputs:
         """The best outputs without features, one a site, for (B, n) `known` labels."""
+
+    @abstractmethod
+    def carried(self, earlier: NDArray, known_earlier: NDArray, known: NDArray) -> Outputs:
+        """The outputs that repeat these `earlier` labels, given how `known` ones followed theirs."""
+
+    @abstractmethod
+    def phantoms(self, ours: Sample, theirs: Sample, explored: list[Sample]) -> Phantoms:
+        """Hard rows that a holdout may be too small to meet, and that count against the first model.
+
+        `explored` has the first model's out-of-fold sample, if there is one.
+        """
 
     @abstractmethod
     def errors(self, sample: Sample) -> NDArray:

@@ -15,7 +15,17 @@ from unfooled.stats.outputs import Floats, Ints, Outputs
 from unfooled.stats.sample import Sample
 from unfooled.stats.search import GRID, Found, once, peak
 from unfooled.stats.segments import deciles, quantile_bins, segment_means
+from unfooled.stats.weights import Phantoms
 from unfooled.targets.contract import Target, as_floats
+
+MOST_GROWTH = 10
+
+
+def _growth(sizes: Floats) -> float:
+    """How far the next record may outgrow the largest size: as far as that outgrew the tenth largest."""
+    ordered = np.sort(sizes)[::-1]
+    tenth = ordered[min(9, len(ordered) // 4)]
+    return min(MOST_GROWTH, ordered[0] / tenth) if tenth > 0 else 1.0
 
 
 class Numbers(Target):
@@ -77,6 +87,22 @@ class Numbers(Target):
             [centre(part, axis=1) if centre else [once(found, search, y) for y in part] for part in parts]
         )
         return Outputs(values, values[..., None])
+
+    def carried(self, earlier: Floats, known_earlier: Floats, known: Floats) -> Outputs:
+        return self.guessed(earlier[:, None])
+
+    def phantoms(self, ours: Sample, theirs: Sample, explored: list[Sample]) -> Phantoms:
+        """The next record in two tails: a label that both models miss, and a wild prediction of ours."""
+        samples = [ours, *explored]
+        our_errors = np.abs(np.hstack(list(map(self.errors, samples))))
+        predictions = np.hstack([sample.outputs.predictions[0] for sample in samples])
+        reach = np.abs(predictions - np.median(predictions))
+        wildest, level = reach.argmax(), np.median(ours.y)
+        y = level + np.array([our_errors.max() * _growth(our_errors), 0])
+        our_guess = level + np.array([0, our_errors[wildest] * (_growth(reach) - 1)])
+        their_guess = np.full(2, level)
+        cells = np.full(2, np.bincount(ours.cell).argmax())
+        return Phantoms(y, self.guessed(our_guess[:, None]), self.guessed(their_guess[:, None]), cells, 0.5)
 
     def errors(self, sample: Sample) -> Floats:
         return sample.y[0] - sample.outputs.predictions[0]

@@ -6,8 +6,8 @@ from unfooled.errors import listing
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Audit, Event, Provenance, Selection
 from unfooled.records.base import Check, Finder
-from unfooled.records.diagnostics import Importance
 from unfooled.records.entries import Seal
+from unfooled.records.evidence import Exported
 from unfooled.verdict.gates import Gates
 from unfooled.verdict.history import history, inventory
 from unfooled.verdict.wording import verdict_of
@@ -59,9 +59,7 @@ def _authority(gates: Gates) -> Check:
     )
 
 
-def assemble(
-    gates: Gates, standard: Plan | None, provenance: Provenance, importance: list[Importance]
-) -> Audit:
+def assemble(gates: Gates, standard: Plan | None, provenance: Provenance, exported: list[Exported]) -> Audit:
     """The claim adds its scope, its contract and its limitations."""
     plan, selected, ledger = gates.plan, gates.selected, gates.ledger
     verdict = verdict_of(gates)
@@ -70,7 +68,12 @@ def assemble(
     tried = inventory(ledger, selected, gates.plan_name)
     rivals = [each for each in tried if selected.baseline is None or each.name != selected.baseline.name]
     selection = _selection(gates, len(rivals))
-    checks = [*gates.checks, *standards(plan, standard)]
+    importance = [each for found in exported for each in found.importance]
+    checks = [
+        *gates.checks,
+        *(check for found in exported for check in found.checks),
+        *standards(plan, standard),
+    ]
     if selected.tested:
         checks += [
             *_honesty(events, [each.name for each in tried if each.state != "current"]),
@@ -89,7 +92,7 @@ def assemble(
         checks=checks,
         baseline=selected.baseline,
         candidates=[
-            c.model_copy(update=nominated) if c.name == verdict.candidate else c
+            c.model_copy(update=nominated) if c.name == verdict.candidate and not selected.blind else c
             for c in [*selected.candidates, *selected.scripts]
         ],
         inventory=tried,

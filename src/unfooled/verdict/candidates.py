@@ -42,10 +42,10 @@ def _obstacle(candidate: CandidateRecord, checks: list[Check]) -> str | None:
     return next((check.summary for check in [*_failures(checks, candidate.name), *unprobed]), None)
 
 
-def choose(
+def rivals(
     candidates: list[CandidateRecord], checks: list[Check], decision: Decision
-) -> tuple[str | None, bool]:
-    """The best candidate that nothing holds back, else just the best; and which of the two it is."""
+) -> list[CandidateRecord]:
+    """The candidates that nothing holds back, or else all that have a valid gain."""
     valid = [
         candidate
         for candidate in candidates
@@ -53,6 +53,12 @@ def choose(
         and candidate.gain is not None
         and decision.select in ("best", candidate.name)
     ]
-    ready = [candidate for candidate in valid if _obstacle(candidate, checks) is None]
-    best = max(ready or valid, key=lambda candidate: candidate.gain or 0, default=None)
-    return best.name if best else None, bool(ready)
+    return [candidate for candidate in valid if _obstacle(candidate, checks) is None] or valid
+
+
+def choose(
+    candidates: list[CandidateRecord], checks: list[Check], decision: Decision
+) -> tuple[str | None, bool]:
+    """The rival with the largest gain, and whether nothing holds it back."""
+    best = max(rivals(candidates, checks, decision), key=lambda candidate: candidate.gain or 0, default=None)
+    return (best.name, _obstacle(best, checks) is None) if best else (None, False)

@@ -5,10 +5,13 @@ from typing import Literal
 from unfooled.checks.candidate.safeguards import described
 from unfooled.ledger.looks import Look
 from unfooled.records.audit import Confirmation
-from unfooled.records.entries import Entry, Measurement, Result
-from unfooled.stats.intervals import judged, t_interval
+from unfooled.records.entries import Entry, Estimate, Measurement, Result, ShuffleTest
+from unfooled.stats.intervals import critical_t, judged
 
 Outcome = Literal["accept", "reject", "abstain"]
+FORESIGHT_SHARE = 0.1
+"""Of alpha. The statistic is the better of two, and is skewed on a random walk; this keeps it near 2.5%."""
+_TYPICAL = "the typical label of the holdout's own window or sites"
 
 
 def _on_the_interval(
@@ -28,14 +31,37 @@ def _on_the_interval(
     return outcome, f"{seen}, so a gain above {minimum:g} is neither shown nor ruled out."
 
 
+def _interval(estimate: Estimate, alpha: float) -> tuple[float, float]:
+    above = estimate.error if estimate.error_above is None else estimate.error_above
+    critical = critical_t(alpha, estimate.df)
+    return estimate.gain - critical * estimate.error, estimate.gain + critical * above
+
+
+def _on_the_shuffles(test: ShuffleTest, gain: float | None, alpha: float) -> tuple[Outcome, str]:
+    p = test.p_values[test.best]
+    if p is None or gain is None:
+        return "abstain", "The metric is undefined on the real labels, so there is no p-value."
+    seen = f"(p = {p:.2g} from {test.shuffles:,} shuffles, adjusted over the candidates)"
+    if p > alpha:
+        return "abstain", f"No candidate does better on the real labels than on shuffled ones {seen}."
+    if gain <= 0:
+        return "abstain", f"`{test.best}` beats shuffled labels {seen}, but not the best constant."
+    return "accept", f"`{test.best}` does better on the real labels than on shuffled ones {seen}."
+
+
 def judge(
     found: Measurement, minimum: float, alpha: float
 ) -> tuple[Outcome, list[str], tuple[float, float] | None]:
     outcome: Outcome = "abstain"
     interval, reasons = None, [str(found.doubt)]
     if found.estimate:
-        interval = t_interval(found.estimate.gain, found.estimate.error, found.estimate.df, alpha)
+        interval = _interval(found.estimate, alpha)
         outcome, reason = _on_the_interval(found.estimate.gain, *interval, minimum, alpha)
+        reasons = [reason]
+        if found.reference and not found.over_constant:
+            reasons.append(f"The gain is over {found.reference}, the strongest baseline on these rows.")
+    if found.shuffle_test:
+        outcome, reason = _on_the_shuffles(found.shuffle_test, found.gain, alpha)
         reasons = [reason]
     if broken := [result for result in found.safeguards if result.holds is False]:
         return (
@@ -49,12 +75,17 @@ def judge(
         if result.holds is None
     ]
     if level := found.over_constant:
-        lower = t_interval(level.gain, level.error, level.df, alpha)[0]
+        lower = _interval(level, alpha)[0]
         if lower <= found.constant_minimum:
             doubts.append(
-                "It is not shown to beat the typical label of the holdout's own window or sites "
+                f"It is not shown to beat {found.reference or _TYPICAL} "
                 f"(gain {level.gain:.3g}, lower limit {lower:.3g}), so it may only track a trend or the site."
             )
+    if found.foresight and _interval(found.foresight, alpha * FORESIGHT_SHARE)[0] <= 0:
+        doubts.append(
+            "It is not shown to foresee the label. In a series that wanders, low points are followed by rises"
+            " in hindsight, and that alone can give this gain."
+        )
     if outcome == "accept" and doubts:
         return "abstain", [*doubts, *reasons], interval
     return outcome, reasons, interval
@@ -69,12 +100,15 @@ def confirmation(look: Look, entry: Entry, result: Result, *, current: bool) -> 
             f"This is not an independent confirmation: {opening.seen_share:.0%} of the holdout was seen"
             " before.",
         )
+    if opening.anyway:
+        reasons.append(f"Exploration had abstained, and the holdout was opened anyway: {opening.anyway}")
     if look.number > 1:
         reasons.append(f"This is look {look.number} at `{opening.target}`, so alpha is {look.alpha:g}.")
     if result.amend:
         reasons.append("Labels were corrected after the opening, and the same frozen plan was scored again.")
+    test = found.shuffle_test
     return Confirmation(
-        candidate=opening.candidate,
+        candidate=test.best if test else opening.candidate,
         target=opening.target,
         metric=opening.metric,
         outcome=outcome,
@@ -95,4 +129,8 @@ def confirmation(look: Look, entry: Entry, result: Result, *, current: bool) -> 
         amended=result.amend is not None,
         current=current,
         time=entry.time,
+        baseline=None if found.over_constant else found.reference,
+        opened_anyway=opening.anyway,
+        p_value=test.p_values[test.best] if test else None,
+        candidate_scores=test.scores if test else {},
     )

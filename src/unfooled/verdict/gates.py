@@ -8,6 +8,7 @@ from unfooled.ledger.store import RESTORE, Ledger
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Confirmation, Power
 from unfooled.records.base import Check, Finder, blocking
+from unfooled.records.entries import Note, Opening
 from unfooled.records.evidence import Selected
 from unfooled.verdict.confirmation import confirmation
 from unfooled.verdict.power import power_checks, power_of
@@ -58,7 +59,7 @@ class Gates:
         merged = f" It joins {self.ledger.forks + 1} git branches." if self.ledger.forks else ""
         checks = [chain("pass", f"The ledger's hash chain is whole.{merged}")]
         if self.power and self.selected.forecast:
-            checks += power_checks(self.power, self.plan.decision, forward=self.selected.forecast.forward)
+            checks += power_checks(self.power, self.plan.decision, self.selected.forecast.blocks)
         return checks
 
     @cached_property
@@ -83,6 +84,26 @@ class Gates:
         return self.selected.best if self.selected.eligible and not self.blocks and not self.doubts else None
 
     @cached_property
+    def leave_to_open(self) -> Note | None:
+        """This plan's `open` record, if no opening has followed it."""
+        for entry in reversed(self.ledger.entries):
+            if isinstance(entry.body, Opening):
+                return None
+            if isinstance(entry.body, Note) and (entry.body.kind, entry.body.plan) == (
+                "open",
+                self.plan_name,
+            ):
+                return entry.body
+        return None
+
+    @property
+    def openable(self) -> str | None:
+        """The best sound candidate of an abstaining audit, which `record open` would send to the holdout."""
+        selected = self.selected
+        free = self.holdout.state == "sealed" and not (self.blocks or self.nominee or selected.blind)
+        return selected.best if free and selected.best not in selected.unconfirmable else None
+
+    @cached_property
     def holdout(self) -> HoldoutState:
         return self._holdout_for(self.nominee)
 
@@ -92,7 +113,9 @@ class Gates:
         state = self.holdout.state
         if self.blocks or state in ("confirmed", "relabelled", "spent"):
             return None
-        name = self.nominee if state == "sealed" else self.holdout.candidate
+        name = self.holdout.candidate
+        if state == "sealed":
+            name = self.nominee or (self.openable if self.leave_to_open else None)
         return None if name in self.selected.unconfirmable else name
 
     @cached_property
@@ -147,7 +170,10 @@ class Gates:
             case "confirmed":
                 number = self.holdout.number
                 return opening("pass", f"The holdout was opened for this frozen plan, as look {number}.")
-        return opening("not_applicable", "The holdout is still sealed.")
+        return opening(
+            "not_applicable",
+            "No real label has been scored." if self.selected.blind else "The holdout is still sealed.",
+        )
 
     @property
     def checks(self) -> list[Check]:

@@ -2,7 +2,7 @@
 
 from unfooled.plan.decision import Decision
 from unfooled.records.audit import Power
-from unfooled.records.base import Check, Finder
+from unfooled.records.base import Check, Finder, Status
 from unfooled.records.evidence import Forecast
 from unfooled.stats.holdout import FEWEST_UNITS
 from unfooled.stats.intervals import critical_t
@@ -10,7 +10,6 @@ from unfooled.stats.power import accept_chance, ppv, units_needed
 
 finding = Finder("power", "practical_significance")
 memory = Finder("time_memory", "confirmation")
-DEFAULT_POWER = Decision().minimum_power
 
 
 def _needed(gain: float, forecast: Forecast, decision: Decision, alpha: float) -> int | None:
@@ -33,7 +32,12 @@ def power_of(forecast: Forecast, decision: Decision, alpha: float) -> Power:
         forecast=chance,
         design=design,
         units=forecast.units,
-        units_needed=_needed(forecast.shrunk_gain, forecast, decision, alpha),
+        units_needed=_needed(
+            forecast.shrunk_gain if decision.expected_gain is None else decision.expected_gain,
+            forecast,
+            decision,
+            alpha,
+        ),
         standard_error=error,
         alpha=alpha,
         prior_odds=decision.odds,
@@ -61,30 +65,27 @@ def reach(forecast: Forecast, power: Power | None, decision: Decision) -> str:
     return f"{limit} No number of units would show a gain above {decision.minimum_gain:g}."
 
 
-def power_checks(power: Power, decision: Decision, *, forward: bool) -> list[Check]:
+def power_checks(power: Power, decision: Decision, blocks: int | None) -> list[Check]:
+    """Power is advice, unless the plan sets a `minimum_power`."""
     more = "Collect more units. The seal is intact, so nothing is lost by waiting."
     if power.forecast is None:
-        checks = [finding("fail", "The gain has no standard error, so the holdout could not decide.", more)]
+        status: Status = "fail" if decision.minimum_power else "warn"
+        checks = [finding(status, "The gain has no standard error, so the holdout may not decide.", more)]
     else:
         coarse = min(95, max(5, round(power.forecast * 20) * 5))
         about = "over" if power.forecast > 0.95 else "under" if power.forecast < 0.05 else "about"
-        summary = (
-            f"The chance of an accept is {about} {coarse}%; the plan asks for {decision.minimum_power:.0%}."
-        )
+        summary = f"The chance of an accept is {about} {coarse}%"
         if power.forecast < decision.minimum_power:
-            checks = [finding("fail", summary, more)]
-        elif decision.minimum_power < DEFAULT_POWER:
-            checks = [finding("warn", f"{summary} Below {DEFAULT_POWER:.0%}, wrong accepts can exceed 5%.")]
+            checks = [finding("fail", f"{summary}; the plan asks for {decision.minimum_power:.0%}.", more)]
+        elif power.forecast < 0.5:
+            checks = [finding("warn", f"{summary}, so the one look will probably not decide.", more)]
         else:
-            checks = [finding("pass", summary)]
-    if forward:
-        summary = (
-            f"Given how long the errors persist, the holdout's window holds {power.units} independent blocks"
-        )
-        enough = power.units >= FEWEST_UNITS
+            checks = [finding("pass", f"{summary}.")]
+    if blocks is not None:
+        summary = f"Given how long the errors persist, the holdout's window holds {blocks} independent blocks"
         checks.append(
             memory("pass", f"{summary}.")
-            if enough
+            if blocks >= FEWEST_UNITS
             else memory("fail", f"{summary}, of {FEWEST_UNITS} needed.", more)
         )
     return checks

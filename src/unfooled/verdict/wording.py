@@ -26,16 +26,26 @@ def _confirmed(gates: Gates, found: Confirmation) -> Verdict:
     step = _AFTER_CONFIRMATION[found.outcome]
     if found.outcome == "accept" and gates.approvals:
         step = "It has been approved. Commit `ledger.jsonl` with the report."
-    name = gates.holdout.candidate
+    elif found.outcome == "abstain" and gates.selected.blind:
+        step = (
+            "Report the p-value. It does not show that there is no signal. Only fresh rows can settle that."
+        )
+    name = found.candidate if gates.selected.blind else gates.holdout.candidate
     return Verdict(
         stage="confirmation", outcome=found.outcome, candidate=name, reasons=found.reasons, next_step=step
     )
 
 
 def _nominated(gates: Gates, best: CandidateRecord) -> Verdict:
-    wary = ("replicate_interval", best.name, "warn")
-    reasons = [f"`{best.name}` passed every gate of exploration, with a gain of {best.gain:.3g}."]
-    reasons += [check.summary for check in gates.checks if (check.id, check.subject, check.status) == wary]
+    wary = [("replicate_interval", best.name, "warn"), ("power", None, "warn")]
+    if gates.selected.blind:
+        reasons = [
+            "The analysis has passed its checks on shuffled and planted labels. No real label has been"
+            " scored."
+        ]
+    else:
+        reasons = [f"`{best.name}` passed every gate of exploration, with a gain of {best.gain:.3g}."]
+    reasons += [check.summary for check in gates.checks if (check.id, check.subject, check.status) in wary]
     step = f"When the plan is final, spend the one look: {gates.command('confirm')}."
     if gates.holdout.state != "sealed":
         reasons.append(gates.opening_check.summary)
@@ -57,6 +67,16 @@ def _abstained(gates: Gates, best: CandidateRecord | None) -> Verdict:
         reasons.append(reach(selected.forecast, gates.power, gates.plan.decision))
         intact = "The seal is intact. " if sealed else ""
         step = f"{intact}Report the upper limit, or come back with {selected.wording.more}."
+    elif remedies := [check.remedy for check in gates.doubts if check.remedy]:
+        step = remedies[0]
+    if gates.subject and sealed:
+        step = f"As recorded, {gates.command('confirm')} will open the holdout for `{gates.subject}` anyway."
+    elif gates.openable:
+        plan = f" --plan {gates.plan_name}" if gates.plan_name else ""
+        step += (
+            f" To score `{gates.openable}` on the holdout anyway, run `unfooled record open{plan} --reason"
+            " TEXT`."
+        )
     if not sealed:
         reasons.append(gates.opening_check.summary)
     return Verdict(stage="exploration", outcome="abstain", reasons=reasons, next_step=step)

@@ -44,7 +44,7 @@ def _probe_steady(prober: Prober, setup: Setup, setups: list[Setup], effort: int
         features=features,
         doubtful=moved is not None and moved.doubtful,
         variable=probe_namespace(prober, setup) if clean else None,
-        order=probe_order(prober, setups) if features == 0 and not setup.problem.design.forward else None,
+        order=probe_order(prober, setups) if features == 0 and not setup.problem.design.timed else None,
         obstacle=prober.obstacle,
     )
 

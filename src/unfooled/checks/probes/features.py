@@ -21,7 +21,8 @@ class Reordered:
 def _halves(attempt: Attempt) -> tuple[Ints, Ints]:
     """Places in the test fold to watch, and rows to change. In time, a row may draw on those before it."""
     design, (train, test) = attempt.setup.problem.design, attempt.setup.folds[0]
-    order = np.argsort(design.unit[test], kind="stable") if design.forward else np.arange(len(test))
+    when = design.clock.step if design.clock else design.block
+    order = np.argsort(when[test], kind="stable")
     watched = order[: (len(test) + 1) // 2]
     return watched, np.setdiff1d(np.arange(len(design.y)), np.concatenate([train, test[watched]]))
 

@@ -53,7 +53,7 @@ def _refolded(attempt: Attempt, folds: list[Fold], only: int) -> Attempt:
 def _merged_folds(folding: Folding) -> list[Fold]:
     """Most folds merged into the first, whose labels then dominate any choice made on all rows."""
     kept = len(folding.folds) * 2 // 5
-    if folding.design.forward or not kept:
+    if folding.design.timed or not kept:
         return list(folding.folds)
     tests = [np.sort(tested_rows(folding.folds[kept:])), *(test for _, test in folding.folds[:kept])]
     return [(np.setdiff1d(np.arange(len(folding.fold)), test), test) for test in tests]

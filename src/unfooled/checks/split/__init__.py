@@ -24,3 +24,12 @@ class Splitting:
     copies: int
     """Sealed copies of exploration rows, which are left out."""
     prepare: PrepareProbe | None
+    unit: str
+    """What one unit is."""
+    held_rows: int
+    held_steps: int
+    """Distinct times in the holdout."""
+    horizon: int | None
+    """The steps until a label is known, or 0 if earlier ones never are. None without a forecast."""
+    follower: str | None
+    """The feature that the horizon was inferred from."""

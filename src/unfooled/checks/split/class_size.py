@@ -21,10 +21,10 @@ def check(seen: Splitting) -> Iterator[Check]:
         )
         return
     count = len(foldings[0].folds)
-    totals = design.size.per_class + seen.held.per_class
+    totals = design.size.per_class + (0 if seen.plan.registered else seen.held.per_class)
     rare = [name for name, total in zip(design.target.names, totals, strict=True) if total < FEW]
     if count < replicates.folds:
-        why = "an early period has one label only" if design.forward else scarcest(design)[1]
+        why = "an early period has one label only" if design.clock else scarcest(design)[1]
         yield finding("warn", f"There are {count} folds, not {replicates.folds}: in exploration {why}.")
     elif rare:
         yield finding(

@@ -12,8 +12,9 @@ finding = Finder("holdout_size", "confirmation")
 def check(seen: Splitting) -> Iterator[Check]:
     held, target = seen.held, seen.explored.target
     fewest = target.fewest_sealed
-    share = held.units / (held.units + seen.explored.units)
-    more = "Collect more units. Before anything is explored, a larger `holdout.fraction` also helps."
+    more = "Collect more units. Before anything is explored, `holdout: none` also helps."
+    if seen.plan.registered:
+        return
     if seen.unknown_labels:
         yield finding(
             "fail",
@@ -27,12 +28,20 @@ def check(seen: Splitting) -> Iterator[Check]:
     elif (held.per_class < fewest).any():
         name, count = target.names[held.per_class.argmin()], held.per_class.min()
         yield finding("fail", f"The holdout has {count} units of class `{name}`, and needs {fewest}.", more)
-    elif seen.plan.holdout.fraction and 0.45 <= share <= 0.55 and not seen.explored.forward:
+    elif seen.explored.crossed and seen.held_steps < FEWEST_UNITS:
+        yield finding(
+            "fail",
+            f"The holdout's window holds {seen.held_steps} distinct times, and a claim about later times"
+            f" needs {FEWEST_UNITS}.",
+            "If the claim is about new groups at these same times, remove `data.time` before the first run.",
+        )
+    elif seen.unit == "block of rows" and held.units < seen.held_rows:
         yield finding(
             "warn",
-            "With half of the units sealed, exploration is too small to foresee rare large errors, "
-            "and wrong accepts can exceed 5%.",
-            "Seal 40% or less.",
+            f"Neighbouring rows are alike, so the holdout's {seen.held_rows:,} rows count as {held.units:,}"
+            " blocks.",
+            "If runs of rows are subjects, declare the `group`. If the rows are in time order, set"
+            " `ordered`.",
         )
     else:
         yield finding("pass", f"The holdout has {held.units} independent units.")

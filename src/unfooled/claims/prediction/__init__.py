@@ -8,7 +8,7 @@ from unfooled.checks.unused_keys import Idle
 from unfooled.claims.prediction.jobs import PredictionJobs
 from unfooled.plan.model import BASELINE
 from unfooled.records.base import Check
-from unfooled.records.entries import Measurement, Opening
+from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Selected
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Prediction(PredictionJobs):
     def select(self, selected: Selected) -> Selected:
         return self.work.select()
 
-    def measurer(self, name: str) -> Callable[[Opening], Measurement]:
+    def measurer(self, name: str) -> Callable[[float], Measurement]:
         return self.work.measurer(name)
 
     def rule(self) -> dict[str, Any]:
@@ -39,12 +39,19 @@ class Prediction(PredictionJobs):
     def preview(self, say: Callable[[str], None]) -> list[Check]:
         from unfooled.claims.prediction.preview import preview
 
-        return preview(*self.work.split_rows(), self.plan, say)
+        unexplored = not any("E" in seal.sides for seal in self.workspace.ledger.seals(runs=False))
+        return preview(*self.work.split_rows(), self.plan, say, unexplored=unexplored)
 
     def idle_keys(self, best: str | None) -> Iterator[Idle]:
         plan = self.plan
         of_a_random_split = ["holdout.seed", "holdout.new_rows"]
-        if plan.holdout.declared:
+        if plan.registered:
+            yield of_a_random_split, "there is no holdout"
+            yield (
+                ["decision.minimum_power", "decision.minimum_agreement"],
+                "a blind run has no score to judge",
+            )
+        elif plan.holdout.declared:
             yield of_a_random_split, "the plan names the sealed rows itself"
         elif plan.table.forward:
             yield of_a_random_split, "the latest rows are the sealed ones"

@@ -30,9 +30,6 @@ _PROBES = {
     "outside_files": "a search for data that it fetches itself",
 }
 _REFERENCES = {
-    "Efron and Tibshirani 1993": (
-        "Efron B, Tibshirani RJ (1993). An Introduction to the Bootstrap. New York: Chapman & Hall."
-    ),
     "Nadeau and Bengio 2003": (
         "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239-281. "
         "doi:10.1023/A:1024068626366"
@@ -49,6 +46,9 @@ _REFERENCES = {
         "Phipson B, Smyth GK (2010). Permutation p-values should never be zero: calculating exact "
         "p-values when permutations are randomly drawn. Statistical Applications in Genetics and "
         "Molecular Biology 9(1):39. doi:10.2202/1544-6115.1585"
+    ),
+    "Rubin 1981": (
+        "Rubin DB (1981). The Bayesian bootstrap. Annals of Statistics 9:130-134. doi:10.1214/aos/1176345338"
     ),
     "Westfall and Young 1993": (
         "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing: Examples and Methods for "
@@ -75,8 +75,7 @@ class PredictionDescription(Description):
     def scope(self) -> str:
         data = self.plan.table
         if data.group:
-            rows = f"new levels of `{data.group.column}` from the same source"
-            beyond = ", not later times" if data.time else ""
+            rows, beyond = f"new levels of `{data.group.column}` from the same source", ""
         elif data.forward:
             rows, beyond = "the period that follows the explored rows", ", not a future that differs from it"
         else:
@@ -89,6 +88,8 @@ class PredictionDescription(Description):
         elif data.site:
             rows, beyond = f"{rows}, at these levels of `{data.site}`", ", not new sites"
         measured = f" A gain is over {listing(data.confounds)} as measured." if data.confounds else ""
+        if self.plan.registered:
+            return f"The verdict is only about whether the features carry any signal, in {rows}{beyond}."
         return f"The verdict is about {rows}{beyond}.{measured}"
 
     def terms(self) -> Terms:
@@ -98,6 +99,14 @@ class PredictionDescription(Description):
             source += f" on {listing(column.name or column.pattern for column in baseline.features)}"
         if plan.baseline is None and baseline.features:
             source += ", with a spline where the label follows one along a curve"
+        if plan.registered:
+            return Terms(
+                baseline="shuffled labels",
+                controls="Every candidate has the same rows, folds, shuffles and metric.",
+                replicates=f"One cross-validation of up to {plan.replicates.folds} folds, on all rows.",
+                nomination="",
+            )
+        power = plan.decision.minimum_power
         count, folds = len(plan.replicates.seeds), plan.replicates.folds
         return Terms(
             baseline=f"the baseline ({source})",
@@ -105,7 +114,7 @@ class PredictionDescription(Description):
             replicates=f"{count} planned, each of up to {folds} folds, varying {self._varied}.",
             nomination=(
                 f"the adjusted p-value of {plan.shuffles.count:,} shuffles is at most "
-                f"{plan.decision.alpha:g}, the forecast power is at least {plan.decision.minimum_power:.0%}"
+                f"{plan.decision.alpha:g}{f', the forecast power is at least {power:.0%}' if power else ''}"
             ),
         )
 
@@ -123,14 +132,9 @@ class PredictionDescription(Description):
             yield (
                 "The holdout is one window of time. The result says little of a future that differs from it."
             )
-        if data.group and data.time:
-            yield (
-                "The groups decide the split and the folds, so the result is about new groups, not about"
-                " later times."
-            )
         if selected.summary and selected.summary.unit == "block of rows":
             yield "Neighbouring rows are alike, so contiguous blocks of rows were taken as the units."
-        yield "Wrong accepts are held to at most 5% by floors that rest on simulation, not on a theorem."
+        yield "That wrong accepts are at most 5% rests on simulation, not on a theorem."
         yield from forgotten_versions(selected, selection)
         yield LEDGER_LIMIT
 
@@ -172,11 +176,19 @@ class PredictionDescription(Description):
         yield from self._shuffles(audit)
 
     def confirmation(self, look: Confirmation) -> tuple[str, str]:
+        if look.p_value is not None or self.plan.registered:
+            return (
+                (
+                    "Each candidate was then cross-validated once on the real labels of all"
+                    f" {counted(look.rows, 'row')}."
+                ),
+                "shuffle test",
+            )
         scoring = (
             f"{code(look.candidate)} and the baseline were then fitted on the exploration rows and "
             f"scored on {counted(look.rows, 'held-out row')}."
         )
-        return scoring, "t interval (jackknife over units, with a floored error; Efron and Tibshirani 1993)"
+        return scoring, "interval (Bayesian bootstrap over units; Rubin 1981)"
 
     def _table(self, audit: Audit, data: DataSummary) -> Iterator[str]:
         plan = self.plan.table
@@ -194,10 +206,13 @@ class PredictionDescription(Description):
             how = "as the plan named them"
         if data.unit != "row":
             how += f"; {counted(data.holdout_units, data.unit, _UNITS.get(data.unit))}"
-        yield (
-            f"We sealed {counted(data.holdout_rows, 'row')} as a holdout ({how}) "
-            f"and kept {data.exploration_rows:,} for exploration."
-        )
+        if self.plan.registered:
+            yield "There was no holdout. The analysis was developed and frozen on shuffled labels."
+        else:
+            yield (
+                f"We sealed {counted(data.holdout_rows, 'row')} as a holdout ({how}) "
+                f"and kept {data.exploration_rows:,} for exploration."
+            )
         if data.left_out_rows:
             yield f"Neither side used the other {counted(data.left_out_rows, 'row')}."
         if plan.group and not any(check.status == "fail" for check in findings(audit, "separation")):
@@ -214,6 +229,8 @@ class PredictionDescription(Description):
             words += f", on {counted(candidate.settings['features'], 'feature')}"
         if entry.tune:
             words += f", tuned over {names(list(entry.tune))} in inner folds"
+        if "penalty" in candidate.settings:
+            words += ", with its penalty tuned in inner folds"
         return words
 
     def _cross_validation(

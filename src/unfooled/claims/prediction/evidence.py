@@ -103,8 +103,8 @@ class CandidateEvidence:
             )
         return [check.model_copy(update={"subject": self.name}) for check in found]
 
-    def shuffles(self, best: Floats | None) -> Shuffles | None:
-        """`best` is the best score of any candidate in each shuffle."""
+    def shuffles(self, bar: Floats | None) -> Shuffles | None:
+        """`bar` is the score that it needs in each shuffle to be the best candidate."""
         if self.null is None or not self.null.enough or not np.isfinite(self.null.scores[0]):
             return None
         observed, null = self.null.scores[0], self.null.scores[1:]
@@ -117,7 +117,7 @@ class CandidateEvidence:
             mean=numbers.mean(),
             sd=numbers.std(),
             p_value=shuffle_p_value(observed, null),
-            p_adjusted=None if best is None else shuffle_p_value(observed, best),
+            p_adjusted=None if bar is None else shuffle_p_value(observed, bar),
             edges=edges.tolist(),
             counts=counts.tolist(),
             path=self.shuffled[0].path,

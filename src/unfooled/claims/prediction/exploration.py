@@ -6,12 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from unfooled.candidates.contract import Candidate, Problem
+from unfooled.candidates.constant import Constant
+from unfooled.candidates.contract import Candidate, Problem, Setup
+from unfooled.candidates.persistence import Persistence
 from unfooled.candidates.planned import planned_candidate
+from unfooled.candidates.threshold import AtBestThreshold
 from unfooled.data import structure
 from unfooled.data.table import chosen, require
 from unfooled.design import Design
-from unfooled.design.folds import Folding, make_folds
+from unfooled.design.folds import Folding, make_folds, partition
 from unfooled.errors import UserError
 from unfooled.features.table import TableFeatures
 from unfooled.metrics import find_metric
@@ -20,8 +23,10 @@ from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.evidence import Split
 from unfooled.stats.curves import bends, improves_fit, knots_of
 from unfooled.stats.holdout import exploration_blocks
+from unfooled.stats.lags import last_known
 from unfooled.stats.metrics import Metric
-from unfooled.stats.outputs import Floats
+from unfooled.stats.outputs import Floats, Ints
+from unfooled.stats.ranks import correlation
 from unfooled.targets import kinds
 from unfooled.targets.contract import Target
 
@@ -44,7 +49,9 @@ class Exploration:
         data, unit = self.plan.table, np.array(self.split.exploration_units)
         if data.forward:
             unit = exploration_blocks(structure.moments(self.frame, data), self.plan.replicates.folds)
-        return structure.design_of(self.frame, data, self.target, unit, self.plan.shuffles.within)
+        return structure.design_of(
+            self.frame, data, self.target, unit, self.plan.shuffles.within, self.split.horizon
+        )
 
     def find_metric(self, name: str | None, key: str, direction: Direction | None = "higher") -> Metric:
         """By default its scores keep their natural sign, as safeguards and secondary metrics must."""
@@ -107,8 +114,40 @@ class Exploration:
         """Without features: enough to score stored outputs."""
         return Problem(TableFeatures(self.frame[[]]), self.design, self.metric)
 
+    @property
+    def final_rows(self) -> Ints:
+        """What the frozen models are fitted on: the rows whose labels are known when the holdout begins."""
+        rows, clock = np.arange(len(self.frame)), self.design.clock
+        return rows if clock is None else rows[clock.step <= max(0, clock.step.max() + 1 - clock.horizon)]
+
+    @cached_property
+    def persists(self) -> bool:
+        """Whether earlier labels are known, and repeating them beats the constant."""
+        clock, lines = self.design.clock, self.target.lines(self.design.y).astype(float)
+        if not (clock and self.split.horizon):
+            return False
+        source = last_known(clock.step, self.design.series, clock.horizon)
+        rows = np.flatnonzero(source >= 0)
+        if len(rows) < 2 or correlation(lines[:, rows], lines[:, source[rows]]).max() < 3 / np.sqrt(
+            len(rows)
+        ):
+            return False
+        setup = Setup(self.bare_problem, self.folding(), 0, probabilities=True)
+        repeated, constant = (each.bind(setup).real_run()[0] for each in (Persistence(), Constant()))
+        return bool(self.metric.sign * repeated > self.metric.sign * constant)
+
+    @property
+    def persistent_baseline(self) -> bool:
+        return self.plan.compared[BASELINE].model == "constant" and self.persists
+
     def candidate(self, name: str) -> Candidate:
-        return planned_candidate(self.plan.compared[name], self.target, self.metric)
+        if name == BASELINE and self.persistent_baseline:
+            return Persistence()
+        planned = planned_candidate(self.plan.compared[name], self.target, self.metric)
+        default_model = name == BASELINE and self.plan.baseline is None and planned.uses_features
+        if default_model and self.target.names and self.metric.needs == "predictions":
+            return AtBestThreshold(planned, planned.settings | {"threshold": "the best for the metric"})
+        return planned
 
     @cached_property
     def _foldings(self) -> dict[int, Folding]:
@@ -118,6 +157,8 @@ class Exploration:
         """A replicate's folds, which all candidates share; by default the first one's."""
         replicates = self.plan.replicates
         seed = replicates.seeds[0] if seed is None else replicates.split_seed(seed)
+        if self.split.folds:
+            return self._foldings.setdefault(0, Folding(self.design, partition(np.array(self.split.folds))))
         if seed not in self._foldings:
             self._foldings[seed] = make_folds(self.design, replicates.folds, seed)
         return self._foldings[seed]

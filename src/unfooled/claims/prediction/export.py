@@ -49,8 +49,8 @@ def prediction_rows(gathered: list[CandidateEvidence]) -> Iterator[list[Any]]:
 def fitted_model(exploration: Exploration, name: str) -> Any | None:
     """The estimator fitted on every exploration row: the one that a confirmation scores."""
     candidate, design = exploration.candidate(name), exploration.design
-    everyone = np.arange(len(design.y))
-    folding = Folding(design, [(everyone, everyone[:0]), *exploration.folding().folds])
+    rows = exploration.final_rows
+    folding = Folding(design, [(rows, rows[:1]), *exploration.folding().folds])
     setup = Setup(exploration.problem(name), folding, exploration.plan.replicates.seeds[0], only=0)
     return candidate.bind(setup).fitted(design.y)
 

@@ -7,14 +7,16 @@ import numpy as np
 from unfooled.candidates.constant import constant_outputs
 from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
-from unfooled.data import structure
-from unfooled.records.base import finite
+from unfooled.records.base import Check, Finder, finite
 from unfooled.records.evidence import Forecast
 from unfooled.stats.holdout import holdout_blocks
-from unfooled.stats.intervals import Size, critical_t, error_floor, t_interval
-from unfooled.stats.power import FLOOR_ALLOWANCE
+from unfooled.stats.intervals import Size, error_floor, t_interval
 from unfooled.stats.resampling import jackknife_error, optimism
 from unfooled.stats.sample import Sample
+from unfooled.stats.segments import segment_means
+from unfooled.stats.weights import luck
+
+reach = Finder("within_reach", "confirmation")
 
 
 def expected_size(exploration: Exploration, units: int | None = None) -> Size:
@@ -26,11 +28,13 @@ def expected_size(exploration: Exploration, units: int | None = None) -> Size:
     return Size(units, np.minimum(units, split.holdout_class_units))
 
 
-def _independent_blocks(exploration: Exploration, sample: Sample) -> int:
-    summary, tested = exploration.split.summary, exploration.folding().tested
-    order = np.argsort(structure.moments(exploration.frame, exploration.plan.table)[tested], kind="stable")
-    errors = exploration.target.errors(sample)
-    return min(summary.holdout_units, holdout_blocks(summary.holdout_rows, errors[order].astype(float)))
+def independent_blocks(exploration: Exploration, sample: Sample) -> int:
+    """Of the holdout's window, going by how long the errors of this out-of-fold sample persist."""
+    clock = exploration.design.clock
+    assert clock
+    step = np.unique(clock.step[exploration.folding().tested], return_inverse=True)[1]
+    errors = segment_means(exploration.target.errors(sample), step)
+    return holdout_blocks(exploration.split.holdout_steps, errors, clock.horizon)
 
 
 def forecast_gain(
@@ -44,11 +48,11 @@ def forecast_gain(
         metric, [each.samples[0] for each in compared], tested.unit, plan.replicates.seeds[0]
     )
     error = finite(jackknife_error(metric, best.samples[0], baseline.samples[0], tested.unit))
-    held = expected_size(
-        exploration, _independent_blocks(exploration, best.samples[0]) if design.forward else None
-    )
+    shrunk -= max(0.0, luck(metric, best.samples[0]) - luck(metric, baseline.samples[0]))
+    blocks = independent_blocks(exploration, best.samples[0]) if design.clock else None
+    held = expected_size(exploration, blocks if design.forward else None)
     known = partial(
-        Forecast, apparent_gain=gain, shrunk_gain=shrunk, units=held.units, sized=True, forward=design.forward
+        Forecast, apparent_gain=gain, shrunk_gain=shrunk, units=held.units, sized=True, blocks=blocks
     )
     if error is None:
         return known(lower=None, upper=None)
@@ -63,24 +67,24 @@ def forecast_gain(
         upper=upper if metric.best is None else min(upper, max(gain, metric.best - baseline.scores.mean())),
         exploration_error=own,
         planned_error=max(error * np.sqrt(ratio), error_floor(metric, held, explored)),
-        df=held.degrees_of_freedom(metric),
+        df=max(1, held.units - 1),
     )
 
 
-def within_reach(exploration: Exploration) -> str:
-    """Whether even a perfect model could be accepted on a holdout of this size. Needs no fit."""
+def out_of_reach(exploration: Exploration) -> list[Check]:
+    """A failure if even a perfect model could not be accepted on a holdout of this size. Needs no fit."""
     metric, problem, decision = exploration.metric, exploration.bare_problem, exploration.plan.decision
+    if exploration.plan.registered or metric.best is None:
+        return []
     held, y = expected_size(exploration), exploration.design.y[None]
-    if any(check.id == "holdout_size" and check.status == "fail" for check in exploration.split.checks):
-        return "`accept` is out of reach: the holdout is too small."
     everyone = np.arange(y.shape[1])
     constant = problem.sample(y, constant_outputs(problem, y, everyone, everyone), exploration.design.stratum)
-    room = (np.inf if metric.best is None else metric.best - metric(constant)[0]) - decision.minimum_gain
-    floor = error_floor(metric, held, exploration.design.size)
-    margin = FLOOR_ALLOWANCE * critical_t(decision.alpha, held.degrees_of_freedom(metric)) * floor
-    if margin >= room:
-        return (
-            "`accept` is out of reach: on this holdout even a perfect model could not clear the minimum gain."
-        )
-    least = f", for a gain of at least {decision.minimum_gain + margin:.2g}" if margin else ""
-    return f"`accept` is within reach{least}."
+    room = metric.best - metric(constant)[0]
+    # Phantom rows take about this share of a perfect model's gain off its lower limit.
+    lost = 2.5 / max(1, min([held.units, *held.per_class]))
+    if room * max(0.05, 1 - lost) > decision.minimum_gain:
+        return []
+    summary = (
+        f"On this holdout even a perfect model could not show the minimum gain of {decision.minimum_gain:g}."
+    )
+    return [reach("fail", summary, "Collect more units, or lower `decision.minimum_gain`.")]

@@ -82,7 +82,11 @@ class PredictionJobs(PredictionKeys):
     def _ledger_key(self) -> str:
         """The entries that decide whose predictions `confirm` needs."""
         return digest(
-            [e.hash for e in self.workspace.ledger.entries if e.body.kind in ("opening", "result", "amend")]
+            [
+                e.hash
+                for e in self.workspace.ledger.entries
+                if e.body.kind in ("opening", "result", "amend", "open")
+            ]
         )
 
     def predict_holdout(self, env: str) -> Job[HeldOut]:
@@ -91,6 +95,7 @@ class PredictionJobs(PredictionKeys):
 
     def replicates(self, name: str) -> list[Job[Replicated]]:
         seeds, size = self.plan.replicates.seeds, self.workspace.seeds_per_job
+        seeds = seeds[:1] if self.plan.registered else seeds
         return [self.replicate(name, seeds[start : start + size]) for start in range(0, len(seeds), size)]
 
     def shuffles(self, name: str) -> list[Job[Shuffled]]:
@@ -136,7 +141,7 @@ class PredictionJobs(PredictionKeys):
                 self.versions[name], [] if own_features else sorted(result(self.split()).features)
             ),
             status="failed" if any(job.failure for job in jobs) else "ran" if screen.usable else "blocked",
-            score=fmean(scores) if scores else None,
+            score=fmean(scores) if scores and not self.plan.registered else None,
         )
 
     def _record_candidate(self, name: str) -> Receipt:

@@ -74,7 +74,8 @@ class PredictionKeys(Claim):
     @cached_property
     def data_folder(self) -> Path:
         plan, history = self.plan, history_key(self.workspace.ledger, self.source)
-        key = digest(library_key(), self.source, history, plan.acknowledge, plan.replicates.folds)
+        blinding = [plan.replicates.seeds[0], plan.shuffles.within] if plan.registered else None
+        key = digest(library_key(), self.source, history, plan.acknowledge, plan.replicates.folds, blinding)
         return RESULTS / "data" / key
 
     @cached_property

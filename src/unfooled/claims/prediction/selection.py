@@ -8,7 +8,9 @@ from unfooled.checks.direction import direction
 from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import forecast_gain
+from unfooled.claims.prediction.foresight import foresight_checks
 from unfooled.claims.prediction.safeguards import mean_score, measure_safeguards
+from unfooled.claims.prediction.simplicity import bars, simplest_as_good
 from unfooled.claims.replicates import centre
 from unfooled.files import digest
 from unfooled.plan.model import BASELINE, Plan
@@ -16,7 +18,7 @@ from unfooled.records.base import Check, blocking
 from unfooled.records.candidates import CandidateRecord, Replicate, Shuffles
 from unfooled.records.evidence import Selected, Split
 from unfooled.stats.outputs import Floats
-from unfooled.verdict.candidates import choose, with_outcome
+from unfooled.verdict.candidates import choose, rivals, with_outcome
 
 
 def unexplored(plan: Plan, split: Split) -> Selected:
@@ -51,7 +53,7 @@ def _as_a_loss(record: CandidateRecord) -> CandidateRecord:
 
 
 def _record(
-    evidence: CandidateEvidence, baseline: CandidateEvidence | None, best_null: Floats | None
+    evidence: CandidateEvidence, baseline: CandidateEvidence | None, bar: Floats | None
 ) -> CandidateRecord:
     """`baseline` is None where there is no gain to give."""
     exploration, screen = evidence.exploration, evidence.screen
@@ -72,7 +74,7 @@ def _record(
         "replicates": [
             Replicate(seed=r.seed, score=s) for r, s in zip(evidence.runs, evidence.scores, strict=True)
         ],
-        "shuffles": evidence.shuffles(best_null),
+        "shuffles": evidence.shuffles(bar),
         "metrics": {
             name: mean_score(exploration.find_metric(name, "report.metrics"), evidence.samples)
             for name in secondary
@@ -108,13 +110,13 @@ def _results_checks(
         exploration.plan.decision,
         measure_safeguards(exploration, exploration.frame, scored, seconds) if scored else [],
         next(twins, None),
-        exploration.design.forward,
+        exploration.design.clock is not None,
         shuffled=True,
     )
-    return run_checks("candidate", results, evidence.name)
+    return [*run_checks("candidate", results, evidence.name), *foresight_checks(evidence)]
 
 
-def _frozen(exploration: Exploration, name: str, versions: dict[str, str], rule_code: str) -> str:
+def frozen_plan(exploration: Exploration, name: str, versions: dict[str, str], rule_code: str) -> str:
     """What a confirmation confirms. Wording, approvers and unfooled's version are no part of it."""
     plan, contents = exploration.plan, exploration.split.contents
     metric = exploration.metric.name if exploration.metric.sign > 0 else f"-{exploration.metric.name}"
@@ -137,18 +139,15 @@ def select(gathered: list[CandidateEvidence], versions: dict[str, str], rule_cod
     reference = None if blocking(baseline.checks) else baseline
     sound = [other for other in others if not blocking(other.checks)]
     compared = [other for other in sound if other.samples]
-    nulls = [each.null.scores[1:] for each in compared if each.null]
-    best_null = np.max(nulls, axis=0) if nulls else None
-    names = {each.name for each in compared}
-    records = {
-        other.name: _record(other, reference, best_null if other.name in names else None) for other in others
-    }
+    bar = bars(compared)
+    records = {other.name: _record(other, reference, bar.get(other.name)) for other in others}
     for place, evidence in enumerate(sound if reference else []):
         earlier = [other for other in [baseline, *sound[:place]] if other.samples]
         checks += _results_checks(evidence, records[evidence.name], earlier)
     candidates = [with_outcome(record, checks, comparable=bool(reference)) for record in records.values()]
     best, eligible = choose(candidates, checks, plan.decision)
     forecast = None
+    best = best and simplest_as_good(best, compared, rivals(candidates, checks, plan.decision))
     if best is not None:
         [winner] = chosen = [each for each in compared if each.name == best]
         forecast = forecast_gain(
@@ -167,6 +166,8 @@ def select(gathered: list[CandidateEvidence], versions: dict[str, str], rule_cod
         eligible=eligible,
         forecast=forecast,
         frozen={
-            each.name: _frozen(exploration, each.name, versions, rule_code) for each in compared if reference
+            each.name: frozen_plan(exploration, each.name, versions, rule_code)
+            for each in compared
+            if reference
         },
     )

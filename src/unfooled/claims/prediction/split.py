@@ -10,6 +10,7 @@ from unfooled.checks.drift import holdout_drift
 from unfooled.checks.scans import Scanned, run_scans, scan_ids
 from unfooled.checks.seal import unseen
 from unfooled.checks.split import Splitting
+from unfooled.claims.prediction.blinding import blinded, without_figures
 from unfooled.data import structure
 from unfooled.data.table import StudyTable
 from unfooled.design import Design
@@ -24,9 +25,10 @@ from unfooled.records.evidence import Split
 from unfooled.seal.identity import Rows
 from unfooled.seal.past import Past
 from unfooled.seal.sealing import Sealing
-from unfooled.seal.sides import Units, declared, find_units
+from unfooled.seal.sides import BLOCK, Units, declared, find_units
 from unfooled.stats.holdout import TIME_BLOCKS, exploration_blocks
 from unfooled.stats.intervals import Size
+from unfooled.stats.lags import likely_horizon
 from unfooled.stats.outputs import Bools, Ints
 from unfooled.stats.packing import pack_hashes
 from unfooled.stats.segments import codes, quantile_bins
@@ -65,14 +67,49 @@ def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> d
     sides = [total(sealing.past.prints[rows]) for rows in (explored, active)]
     declared_structure = data.model_dump(include={"group", "site", "time", "ordered", "positive"})
     features = table.features_of(table.frame[used]).digests(sealing.past.prints[used])
+    if data.horizon is not None:
+        declared_structure["horizon"] = data.horizon
     return features | {"": digest(sides, declared_structure)}
 
 
-def _exploration_units(plan: Plan, table: StudyTable, units: Units, explored: Bools, target: Target) -> Units:
-    """A declared holdout's rows must have no say even in which exploration rows are tied."""
+def _units_of(plan: Plan, table: StudyTable, units: Units, rows: Bools, target: Target) -> Units:
+    """The rows of a declared holdout must have no say even in which exploration rows are tied."""
     if plan.holdout.declared:
-        return find_units(plan, table, table.frame[explored], target)
-    return replace(units, unit=units.unit[explored])
+        return find_units(plan, table, table.frame[rows], target)
+    return replace(units, unit=units.unit[rows])
+
+
+def _holdout_units(
+    plan: Plan, table: StudyTable, units: Units, active: Bools, inside: Units, target: Target
+) -> Ints:
+    """A declared holdout is cut into blocks only if its rows and the explored ones are serially alike."""
+    if not plan.holdout.declared or BLOCK not in (units.kind, inside.kind):
+        return codes(units.unit[active])
+    if inside.kind == BLOCK and active.any() and target.known(target.encode(table.frame[active])).all():
+        return codes(find_units(plan, table, table.frame[active], target).unit)
+    return codes(units.tied[active])
+
+
+def _predicts_forward(plan: Plan, frame: pd.DataFrame, explored: Bools, active: Bools) -> bool:
+    """With groups, only if the seal has put every row that can confirm after every explored one."""
+    data = plan.table
+    if data.forward or not data.time:
+        return data.forward
+    step = structure.steps(frame, data)
+    return bool(step[active].min(initial=len(frame)) > step[explored].max())
+
+
+def _horizon(plan: Plan, table: StudyTable, rows: pd.DataFrame, design: Design) -> tuple[int, str | None]:
+    """As declared, or else as the features suggest; with the feature that was made from earlier labels."""
+    if plan.table.horizon is not None:
+        return plan.table.horizon, None
+    assert design.clock
+    numbers = rows[table.features].select_dtypes("number")
+    label = design.target.lines(design.y)[0].astype(float)
+    found = likely_horizon(
+        numbers.to_numpy(dtype=float, na_value=np.nan), label, design.clock.step, design.series
+    )
+    return found.steps, None if found.follower is None else str(numbers.columns[found.follower])
 
 
 def split_table(
@@ -91,23 +128,31 @@ def split_table(
     today = Rows(frame, data.target, data.id, table.roles, copies_tied=units.copies is not None)
     past = Past(today, ledger, ledger.seals(runs=False), files, named)
     sealing = Sealing(plan, table, units, past)
-    sealed = sealing.sides[0]
+    sealed, late = sealing.sides[0], late | sealing.aside
     explored = labelled & ~sealed
-    if not explored.any():
-        raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
     copies = np.zeros_like(sealed)
     if units.copies is not None:
         copies = sealed & ~late & np.isin(units.copies, units.copies[explored])
     active, opened = sealing.unopened(labelled & sealed & ~late & ~copies)
+    used = active if plan.registered else explored
+    if not used.any():
+        raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
 
-    rows = frame[explored]
-    inside = _exploration_units(plan, table, units, explored, target)
+    rows = frame[used]
+    inside = _units_of(plan, table, units, used, target)
     unit = inside.unit
     if data.forward:
         unit = exploration_blocks(structure.moments(rows, data), plan.replicates.folds)
-    design = structure.design_of(rows, data, target, unit)
-    holdout_units = codes(units.unit[active])
+    within = [name for name in plan.shuffles.within if name in rows] if plan.registered else []
+    horizon = follower = None
+    if _predicts_forward(plan, frame, explored, active):
+        horizon, follower = _horizon(
+            plan, table, rows, structure.design_of(rows, data, target, unit, horizon=0)
+        )
+    design = structure.design_of(rows, data, target, unit, within, horizon)
+    holdout_units = _holdout_units(plan, table, units, active, inside, target)
     held, unknown_labels = _held(plan, frame[active], holdout_units, target)
+    steps = len(np.unique(structure.moments(frame[active], data)))
     seal, seen = sealing.seal(source), sealing.seen & active
     seen_share = float(seen.sum() / max(1, active.sum()))
     splitting = Splitting(
@@ -119,19 +164,25 @@ def split_table(
         interleaved=sealing.interleaved(sealed),
         copies=int(copies.sum()),
         prepare=table.prepare,
+        unit=inside.kind,
+        held_rows=int(active.sum()),
+        held_steps=steps,
+        horizon=horizon,
+        follower=follower,
     )
     checks = [*table.warnings, *run_checks("split", splitting)]
-    checks.append(unseen(past, seal, seen, seen_share, opened=bool(opened)))
-    checks += run_scans(scanned(plan, table, rows, design, inside.kind), plan.acknowledge)
-    if active.any():
+    checks.append(unseen(past, seal, seen, seen_share, opened=bool(opened), blind=plan.registered))
+    scans = run_scans(scanned(plan, table, rows, design, inside.kind), plan.acknowledge)
+    checks += map(without_figures, scans) if plan.registered else scans
+    if active.any() and not plan.registered:
         both = table.features_of(pd.concat([rows, frame[active]])).profile()
         checks.append(holdout_drift(both, len(rows), (design.units, held.units)))
     summary = DataSummary(
         rows=int(labelled.sum()),
         features=len(table.features),
-        exploration_rows=len(rows),
+        exploration_rows=int(explored.sum()),
         holdout_rows=int(active.sum()),
-        exploration_units=design.units,
+        exploration_units=0 if plan.registered else design.units,
         holdout_units=held.units,
         unlabelled_rows=int((~labelled).sum()) + table.dropped,
         left_out_rows=int((labelled & sealed & ~active).sum()),
@@ -152,6 +203,9 @@ def split_table(
         opened=opened,
         seen_share=seen_share,
     )
+    folds: list[int] = []
+    if plan.registered:
+        rows, folds = blinded(plan, rows, design)
     split = Split(
         checks=checks,
         summary=summary,
@@ -164,6 +218,9 @@ def split_table(
         exploration_units=inside.unit.tolist(),
         holdout_units=holdout_units.tolist(),
         holdout_class_units=held.per_class.tolist(),
+        holdout_steps=steps,
+        horizon=horizon,
+        folds=folds,
         contents=_contents(plan, sealing, explored, active),
     )
     return split, rows

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -15,10 +16,13 @@ from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.jobs import PredictionJobs
 from unfooled.errors import AnalysisError, UserError
 from unfooled.plan.model import BASELINE
-from unfooled.records.entries import Measurement, Opening
+from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Exported, HeldOut, Replicated, Screen, Selected, Shuffled, Split
 from unfooled.records.files import MODEL, PREDICTIONS
 from unfooled.stats.packing import pack_outputs, unpack_outputs
+
+if TYPE_CHECKING:
+    from unfooled.claims.prediction.evidence import CandidateEvidence
 
 ONCE_BLOCKED = 99
 """A candidate that the screen has blocked gets this many shuffles: enough to show what its leak is worth."""
@@ -96,8 +100,17 @@ class Work:
             return Shuffled(skipped=True)
         return self._explore(name, partial(fits.shuffle, name=name, span=(first, last), fast=screened.fast))
 
-    def select(self) -> Selected:
+    def _evidence(self, name: str) -> "CandidateEvidence":
         from unfooled.claims.prediction.evidence import CandidateEvidence
+
+        replicated = [self.result(job) for job in self.claim.replicates(name)]
+        shuffled = [self.result(job) for job in self.claim.shuffles(name)]
+        return CandidateEvidence(
+            self.exploration, name, self.result(self.claim.screen(name)), replicated, shuffled
+        )
+
+    def select(self) -> Selected:
+        from unfooled.claims.prediction import registered
         from unfooled.claims.prediction.export import prediction_rows
         from unfooled.claims.prediction.selection import select, unexplored
         from unfooled.spreadsheet import write_csv
@@ -106,15 +119,15 @@ class Work:
         if not split.usable:
             return unexplored(self.plan, split)
         self.exploration.validate()
-        gathered, environments = [], {"the split": split.versions}
-        for name in self.plan.compared:
-            screen = self.result(claim.screen(name))
-            replicated = [self.result(job) for job in claim.replicates(name)]
-            shuffled = [self.result(job) for job in claim.shuffles(name)]
-            gathered.append(CandidateEvidence(self.exploration, name, screen, replicated, shuffled))
-            environments |= version_sets(f"`{name}`", [screen, *replicated, *shuffled])
-        selected = select(gathered, claim.versions, claim.rule_code)
-        samples = {each.name: each for each in gathered if not each.failure and each.samples}
+        gathered, environments = list(map(self._evidence, self.plan.compared)), {"the split": split.versions}
+        for each in gathered:
+            environments |= version_sets(f"`{each.name}`", [each.screen, *each.replicated, *each.shuffled])
+        selected = (registered.select if self.plan.registered else select)(
+            gathered, claim.versions, claim.rule_code
+        )
+        samples = {
+            each.name: each for each in gathered if not (each.failure or selected.blind) and each.samples
+        }
         if samples:
             self.workspace.attach(
                 PREDICTIONS, lambda path: write_csv(path, prediction_rows([*samples.values()]))
@@ -132,16 +145,25 @@ class Work:
         return self.plan.compared[name].env == self.claim.environments[env]
 
     def export(self, env: str) -> Exported:
-        """Fit and save the best candidate, if it is a model of this environment."""
+        """If the best candidate lives in this environment: save it if it is a model, and stress a nominee."""
         from unfooled.claims.prediction.export import importance, save_model
+        from unfooled.claims.prediction.stress import single_feature, stress_tests
 
-        best = self.result(self.workspace.select()).best
-        if not (best and self.plan.compared[best].model and self._lives_in(best, env)):
+        selected = self.result(self.workspace.select())
+        best = selected.best
+        if not (best and self._lives_in(best, env)) or selected.blind:
             return Exported(skipped=True)
+        evidence, is_model = self._evidence(best), self.plan.compared[best].model
 
         def work(exploration: Exploration) -> Exported:
-            self.workspace.attach(MODEL, partial(save_model, exploration, best))
-            return Exported(importance=importance(exploration, best) if self.plan.report.importance else [])
+            checks = []
+            if is_model:
+                self.workspace.attach(MODEL, partial(save_model, exploration, best))
+            if selected.eligible:
+                checks += stress_tests(exploration, best, fast=evidence.screen.fast)
+                checks += single_feature(exploration, best, evidence.scores[0])
+            wanted = is_model and self.plan.report.importance
+            return Exported(importance=importance(exploration, best) if wanted else [], checks=checks)
 
         try:
             return self._run(best, work)
@@ -150,12 +172,19 @@ class Work:
             return Exported()
 
     def _predict_sealed(self, name: str) -> dict[str, str]:
+        from unfooled.claims.prediction import registered
         from unfooled.claims.prediction.holdout import predict_sealed
 
-        unlabelled = self._sealed.drop(columns=self.plan.table.target)
+        sealed, fast = self._sealed, self.result(self.claim.screen(name)).fast
 
         def work(exploration: Exploration) -> HeldOut:
-            return HeldOut(outputs={name: pack_outputs(predict_sealed(exploration, name, unlabelled))})
+            if self.plan.registered:
+                outputs = registered.cross_validate(
+                    registered.unblinded(exploration, sealed), name, fast=fast
+                )
+            else:
+                outputs = predict_sealed(exploration, name, sealed.drop(columns=self.plan.table.target))
+            return HeldOut(outputs={name: pack_outputs(outputs)})
 
         try:
             return self._run(name, work).outputs
@@ -165,31 +194,47 @@ class Work:
                 "The holdout was not opened."
             ) from None
 
+    def _family(self) -> list["CandidateEvidence"]:
+        from unfooled.claims.prediction.registered import family
+
+        return family(list(map(self._evidence, self.plan.compared)))
+
     def predict_holdout(self, env: str) -> HeldOut:
-        """Predict the sealed rows without their labels. A model that crashes here has spent nothing."""
+        """Predict the sealed rows, and score nothing. A model that crashes here has spent nothing."""
         from unfooled.verdict.gates import Gates
 
-        subject = Gates(self.plan, self.result(self.workspace.select()), self.workspace.ledger).subject
+        subject = Gates(
+            self.plan, self.result(self.workspace.select()), self.workspace.ledger, self.workspace.name
+        ).subject
+        if subject is None:
+            return HeldOut(skipped=True)
         outputs: dict[str, str] = {}
-        for name in [subject, BASELINE] if subject else []:
+        for name in [
+            *([each.name for each in self._family()] if self.plan.registered else [subject]),
+            BASELINE,
+        ]:
             if self._lives_in(name, env):
                 outputs |= self._predict_sealed(name)
         return HeldOut(outputs=outputs, skipped=not outputs)
 
-    def measurer(self, name: str) -> Callable[[Opening], Measurement]:
-        from unfooled.claims.prediction.holdout import measure
+    def measurer(self, name: str) -> Callable[[float], Measurement]:
+        from unfooled.claims.prediction import registered
+        from unfooled.claims.prediction.look import Look
 
-        held: dict[str, str] = {}
-        for job in self.claim.holdout_jobs():
-            held |= self.result(job).outputs
-        outputs = unpack_outputs(held[name]), unpack_outputs(held[BASELINE])
+        held = {
+            each: unpack_outputs(packed)
+            for job in self.claim.holdout_jobs()
+            for each, packed in self.result(job).outputs.items()
+        }
         exploration, sealed = self.exploration, self._sealed
-        seconds = self.result(self.claim.screen(name)).predict_seconds
-        return lambda opening: measure(
-            exploration,
-            sealed,
-            outputs,
-            planned_error=opening.planned_error,
-            blocks=opening.units,
-            seconds=seconds,
-        )
+        if self.plan.registered:
+            real, family = registered.unblinded(exploration, sealed), self._family()
+            return lambda alpha: registered.measure(real, family, held)
+        if not exploration.target.known(exploration.target.encode(sealed)).all():
+            raise UserError(
+                "The holdout was not opened: some sealed rows have a label that no exploration row has. Spell"
+                " the labels alike on both sides, or merge or remove the rare class."
+            )
+        nominee, outputs = self._evidence(name), (held[name], held[BASELINE])
+        look = partial(Look, exploration, sealed, nominee.samples[0])
+        return lambda alpha: look(alpha).measure(outputs, nominee.screen.predict_seconds)

@@ -11,7 +11,7 @@ from unfooled.claims.keys import history_key
 from unfooled.files import digest
 from unfooled.plan.runs import Runs
 from unfooled.records.base import TRUST_GATES, Check
-from unfooled.records.entries import Measurement, Opening
+from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Selected
 
 if TYPE_CHECKING:
@@ -54,9 +54,9 @@ class RunComparison(Claim):
     def select(self, selected: Selected) -> Selected:
         return self._imported().select()
 
-    def measurer(self, name: str) -> Callable[[Opening], Measurement]:
+    def measurer(self, name: str) -> Callable[[float], Measurement]:
         imported = self._imported()
-        return lambda opening: imported.measure(name)
+        return lambda alpha: imported.measure(name)
 
     def rule(self) -> dict[str, Any]:
         return self.runs.model_dump(mode="json", exclude={"path", "read", "missing", "columns"})

@@ -18,12 +18,14 @@ from unfooled.stats.ranks import correlation
 from unfooled.stats.sample import Sample
 from unfooled.stats.search import Found
 from unfooled.stats.segments import quantile_bins
+from unfooled.stats.weights import Phantoms
 from unfooled.targets.classes.constant import best_constant
 from unfooled.targets.classes.diagnostics import diagnose
 from unfooled.targets.classes.reading import (
     PLAIN_PAIRS,
     class_codes,
     class_names,
+    from_chances,
     numbers_are_classes,
     read_outputs,
 )
@@ -120,11 +122,6 @@ class Classes(Target):
         present = self._presence(y, unit)
         return np.where(present, present.sum(axis=0), np.inf).argmin(axis=1)
 
-    def holdout_quotas(self, quotas: Floats, sizes: Ints) -> Floats:
-        """Raised for rare classes, to 40% of them at most. Two units of each are left to explore."""
-        wanted = np.minimum(6 if self.count == 2 else 3, np.floor(0.4 * sizes))
-        return np.minimum(np.maximum(quotas, wanted), np.maximum(0, sizes - 2))
-
     @property
     def fewest_sealed(self) -> int:
         return 3 if self.count == 2 else 2
@@ -169,6 +166,24 @@ class Classes(Target):
 
     def constant(self, metric: Metric, known: Ints, site: Ints, sites: int, found: Found) -> Outputs:
         return best_constant(self, metric, known, site, sites, found)
+
+    def carried(self, earlier: Ints, known_earlier: Ints, known: Ints) -> Outputs:
+        """The same class again, with the probabilities of what has followed it."""
+        counts = np.full((self.count, self.count), 0.5)
+        np.add.at(counts, (known_earlier, known), 1)
+        chances = counts / counts.sum(axis=1, keepdims=True)
+        return from_chances(earlier[None].astype(np.intp), chances[earlier][None])
+
+    def phantoms(self, ours: Sample, theirs: Sample, explored: list[Sample]) -> Phantoms:
+        """Two rows of each class, which we predict as badly and as well as we ever do, and they as usual."""
+        present, extremes, usual = np.unique(ours.y[0]), [], []
+        for code in present:
+            members = np.flatnonzero(ours.y[0] == code)
+            median = members[np.argsort(theirs.scores_of(code)[0, members])[len(members) // 2]]
+            extremes += [ours.scores_of(code)[0].argmin(), ours.scores_of(code)[0].argmax()]
+            usual += [median, median]
+        own, other = ours.outputs.rows(np.array(extremes)), theirs.outputs.rows(np.array(usual))
+        return Phantoms(present.repeat(2), own, other, ours.cell[extremes], 0.25)
 
     def errors(self, sample: Sample) -> NDArray:
         y, outputs = sample.y[0], sample.outputs
