@@ -65,4 +65,6 @@ def command(folder: Path, data: str, target: str, **settings: str | tuple[str, .
         lines = " or ".join(f"`{line}`" for line in hint.lines)
         advice = f" The plan has {lines} as a comment." if lines else ""
         click.echo(f"  {'To settle' if hint.needed else 'To consider'}: {hint.why}{advice}")
+    for line in draft.designs:
+        click.echo(line)
     click.echo(f"Next: cd {shlex.quote(str(folder))} && unfooled check && snakemake -c all")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unfooled.data.ties import copies_in
+from unfooled.data.ties import copies_in, runs_in
 from unfooled.features.profile import TIME_NAME, WIDE, Profile
 from unfooled.stats import association
 from unfooled.stats.outputs import Floats, Ints
@@ -89,6 +89,8 @@ def order_blocks(table: Profile, y: np.ndarray, target: Target, site: Ints | Non
     Blocks are as short as that likeness allows. Exact copies share a block, so these units
     can stand in for those of `copies_in`. Likeness that a declared `site` explains does not count.
     """
+    if (runs := runs_in(table, y)) is not None:
+        return runs
     copies = copies_in(table)
     originals = np.arange(len(y)) if copies is None else np.unique(copies, return_index=True)[1][copies]
     rows, original = np.unique(originals, return_inverse=True)

@@ -2,11 +2,15 @@
 
 import numpy as np
 
+from unfooled.candidates.constant import constant_outputs
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import expected_size
+from unfooled.records.base import Check, Finder
 from unfooled.stats.detectable import holdout_power, shuffle_power, weakest
 from unfooled.stats.holdout import default_fraction
 from unfooled.stats.intervals import Size
+
+reach = Finder("within_reach", "confirmation")
 
 
 def _share(size: Size, share: float) -> Size:
@@ -54,3 +58,33 @@ def what_designs_detect(exploration: Exploration, *, unexplored: bool) -> list[s
             "  That test shows only that there is signal, and can only be chosen before the first run."
         )
     return lines
+
+
+def out_of_reach(exploration: Exploration) -> list[Check]:
+    """A failure if even a perfect model could not be accepted on a holdout of this size. Needs no fit."""
+    metric, problem, decision = exploration.metric, exploration.bare_problem, exploration.plan.decision
+    with_holdout, registered = detectable(exploration)
+    if not exploration.design.clock and (registered if exploration.plan.registered else with_holdout) is None:
+        blind = registered and not exploration.plan.registered
+        remedy = "Collect more units" + (", or before the first run set `holdout: none`." if blind else ".")
+        return [
+            reach(
+                "fail",
+                "There are so few units that even a perfect model would often not be accepted.",
+                remedy,
+            )
+        ]
+    if exploration.plan.registered or metric.best is None:
+        return []
+    held, y = expected_size(exploration), exploration.design.y[None]
+    everyone = np.arange(y.shape[1])
+    constant = problem.sample(y, constant_outputs(problem, y, everyone, everyone), exploration.design.stratum)
+    room = metric.best - metric(constant)[0]
+    # Phantom rows take about this share of a perfect model's gain off its lower limit.
+    lost = 2.5 / max(1, min([held.units, *held.per_class]))
+    if room * max(0.05, 1 - lost) > decision.minimum_gain:
+        return []
+    summary = (
+        f"On this holdout even a perfect model could not show the minimum gain of {decision.minimum_gain:g}."
+    )
+    return [reach("fail", summary, "Collect more units, or lower `decision.minimum_gain`.")]

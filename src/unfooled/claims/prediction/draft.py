@@ -2,11 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from unfooled.checks.scans import likely_roles
 from unfooled.checks.scans.findings import scalar
+from unfooled.claims.prediction.designs import what_designs_detect
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.split import scanned, split_table
 from unfooled.data.table import StudyTable, load_table
@@ -43,6 +44,8 @@ class Draft:
 
     settings: Settings
     hints: list[Hint]
+    designs: Sequence[str] = ()
+    """Lines on what each design could detect."""
 
     def text(self) -> str:
         """Lines for under `data`.
@@ -67,15 +70,15 @@ def _positive(target: Target) -> list[Hint]:
     return [Hint([f"positive: {scalar(as_text(name))}" for name in target.names], why)]
 
 
-def _roles(plan: Plan, table: StudyTable) -> list[Hint]:
-    """From the rows that the plan leaves to explore, like every scan."""
+def _from_the_split(plan: Plan, table: StudyTable) -> tuple[list[Hint], list[str]]:
+    """Likely roles, from the rows that the plan leaves to explore, and what each design could detect."""
     split, rows = split_table(plan, table, Ledger(), "", "")
-    design = Exploration(plan, split, rows).design
-    found = likely_roles(scanned(plan, table, rows, design, split.summary.unit))
-    return [Hint([line], why) for line, why in found]
+    exploration = Exploration(plan, split, rows)
+    found = likely_roles(scanned(plan, table, rows, exploration.design, split.summary.unit))
+    return [Hint([line], why) for line, why in found], what_designs_detect(exploration, unexplored=True)
 
 
-def _hints(data: Settings) -> list[Hint]:
+def _hints(data: Settings) -> tuple[list[Hint], list[str]]:
     plan = plan_from({"data": data}, "unfooled new")
     table = load_table(plan)
     try:
@@ -84,14 +87,16 @@ def _hints(data: Settings) -> list[Hint]:
         labels = table.frame[plan.table.target]
         why = f"`{labels.name}` holds {labels.nunique()} whole numbers, which could be classes or amounts."
         task = Hint(["task: classification", "task: regression"], why, needed=True)
-        return [task, *_roles(plan_from({"data": {**data, "task": "regression"}}, "unfooled new"), table)]
-    return [*_positive(target.with_positive(plan.table.positive)), *_roles(plan, table)]
+        roles, _ = _from_the_split(plan_from({"data": {**data, "task": "regression"}}, "unfooled new"), table)
+        return [task, *roles], []
+    roles, designs = _from_the_split(plan, table)
+    return [*_positive(target.with_positive(plan.table.positive)), *roles], designs
 
 
 def draft_plan(path: str, target: str, settings: Settings) -> Draft:
     """`settings` has the other keys of `data`, each given by the option of its name."""
     try:
-        return Draft(settings, _hints({"path": path, "target": target, **settings}))
+        return Draft(settings, *_hints({"path": path, "target": target, **settings}))
     except UserError as error:
         # Only a plan can hold these remedies, so the study is made for them to go in.
         if re.search(r"`data\.(read|missing|categorical)\b", str(error)):

@@ -4,10 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from unfooled.candidates.constant import constant_outputs
 from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
-from unfooled.records.base import Check, Finder, finite
+from unfooled.records.base import finite
 from unfooled.records.evidence import Forecast
 from unfooled.stats.holdout import holdout_blocks
 from unfooled.stats.intervals import Size, error_floor, t_interval
@@ -15,8 +14,6 @@ from unfooled.stats.resampling import jackknife_error, optimism
 from unfooled.stats.sample import Sample
 from unfooled.stats.segments import segment_means
 from unfooled.stats.weights import luck
-
-reach = Finder("within_reach", "confirmation")
 
 
 def expected_size(exploration: Exploration, units: int | None = None) -> Size:
@@ -69,22 +66,3 @@ def forecast_gain(
         planned_error=max(error * np.sqrt(ratio), error_floor(metric, held, explored)),
         df=max(1, held.units - 1),
     )
-
-
-def out_of_reach(exploration: Exploration) -> list[Check]:
-    """A failure if even a perfect model could not be accepted on a holdout of this size. Needs no fit."""
-    metric, problem, decision = exploration.metric, exploration.bare_problem, exploration.plan.decision
-    if exploration.plan.registered or metric.best is None:
-        return []
-    held, y = expected_size(exploration), exploration.design.y[None]
-    everyone = np.arange(y.shape[1])
-    constant = problem.sample(y, constant_outputs(problem, y, everyone, everyone), exploration.design.stratum)
-    room = metric.best - metric(constant)[0]
-    # Phantom rows take about this share of a perfect model's gain off its lower limit.
-    lost = 2.5 / max(1, min([held.units, *held.per_class]))
-    if room * max(0.05, 1 - lost) > decision.minimum_gain:
-        return []
-    summary = (
-        f"On this holdout even a perfect model could not show the minimum gain of {decision.minimum_gain:g}."
-    )
-    return [reach("fail", summary, "Collect more units, or lower `decision.minimum_gain`.")]

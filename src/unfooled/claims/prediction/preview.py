@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from unfooled.claims.prediction.designs import what_designs_detect
+from unfooled.claims.prediction.designs import out_of_reach, what_designs_detect
 from unfooled.claims.prediction.exploration import Exploration
-from unfooled.claims.prediction.forecast import out_of_reach
 from unfooled.errors import AnalysisError, UserError, listing
 from unfooled.plan.model import Plan
 from unfooled.records.base import Check
