@@ -67,11 +67,12 @@ def test_shuffling_within_a_column_keeps_what_that_column_tells(tmp_path):
 def test_a_stale_baseline_does_not_let_a_shared_trend_be_accepted(tmp_path):
     study, _ = study_of(
         tmp_path,
-        World("trend", rows=600, classes=0, memory=0.01, trend=4, effect=0.3),
+        World("trend", rows=600, classes=0, memory=0.01, trend=4, effect=0),
         shuffles={"count": 19},
     )
     audit = study.run("confirm")
-    assert outcome(audit) != "accept"
+    assert (outcome(audit), audit["confirmation"]["lower"] > 0) == ("abstain", True)
+    assert "may only track a trend" in audit["verdict"]["reasons"][0]
     assert audit["confirmation"]["baseline"] == "the holdout's own typical label"
     assert audit["confirmation"]["baseline_score"] == pytest.approx(0)
 

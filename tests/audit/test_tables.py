@@ -225,7 +225,7 @@ def test_a_tiny_table_abstains_rather_than_blames_a_built_in_model(tmp_path):
 
 def test_rows_without_a_label_are_counted(tmp_path):
     audit = audited(tmp_path, signal_table().assign(y=lambda t: t.y.where(t.index >= 20)), "confirm")
-    assert [audit["data"][key] for key in ("rows", "unlabelled_rows", "holdout_rows")] == [140, 20, 35]
+    assert [audit["data"][key] for key in ("rows", "unlabelled_rows", "holdout_rows")] == [140, 20, 70]
 
 
 def test_a_broken_safeguard_discards_and_the_next_candidate_goes_on(tmp_path):

@@ -40,7 +40,7 @@ FAULTS = {
     "wrong_name": ("from sklearn.svm import Forest", "ImportError"),
     "no_file": ("open('absent.txt')", "FileNotFoundError"),
     "unparsable": ("return (", "SyntaxError"),
-    "short": ("return honest(X, y, folds, seed)[1:]", "shape (119,) for 120 rows"),
+    "short": ("return honest(X, y, folds, seed)[1:]", "shape (79,) for 80 rows"),
     "silent": ("pass", "It gave `None`"),
     "ragged": ("return [y[test][:size] for size, (_, test) in enumerate(folds)]", "no array"),
     "gaps": ("return np.where(X[:, 0] > 1, np.nan, 0.5)", "are NaN"),
@@ -121,7 +121,7 @@ def test_sealed_rows_come_with_neither_their_labels_nor_the_files_order(study):
         "len(y) == 160 and np.save('seen', np.c_[X[:, 0], y][folds[0][1]]); return honest(X, y, folds, seed)"
     )
     folder = study(*variants(spy=spy), table)
-    assert folder.run("confirm")["confirmation"]["score"] > 0.85
+    assert folder.run("confirm")["confirmation"]["score"] > 0.75
     x0, placeholders = np.load(folder.path / "seen.npy").T
     truth = table.set_index("x0").y[x0].to_numpy()
     assert np.count_nonzero(np.diff(truth)) > 10

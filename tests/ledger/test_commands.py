@@ -37,7 +37,7 @@ def test_a_resaved_renamed_reordered_and_extended_table_keeps_every_side(explore
     explored.write_plan(small_plan(data={"path": "new.csv"}))
     explored.snakemake()
     assert explored_rows(explored) & set(signal_table().x0) == before
-    assert (explored.outcome, explored.audit()["data"]["holdout_rows"]) == ("nominate", 50)
+    assert (explored.outcome, explored.audit()["data"]["holdout_rows"]) == ("nominate", 100)
 
 
 def test_declaring_a_group_after_a_scan_blocked_needs_no_reseal(tmp_path):
@@ -84,7 +84,7 @@ def test_fresh_rows_get_half_the_alpha_and_a_second_target_its_own(confirmed):
     confirmed.run(plan="second")
     confirmed.snakemake("confirm", "--config", "plan=second")
     second = confirmed.audit("second")
-    assert [second["confirmation"][key] for key in ("look", "alpha", "rows")] == [1, 0.05, 100]
+    assert [second["confirmation"][key] for key in ("look", "alpha", "rows")] == [1, 0.05, 140]
     assert [look["target"] for look in second["looks"]] == ["y", "y", "z"]
 
 

@@ -53,7 +53,7 @@ def test_a_corrected_value_without_an_id_costs_that_row_alone(tmp_path):
     study.write_table(table)
     study.follow(remedy(study.run()), "reseal --reason")
     found = study.run("confirm")["confirmation"]
-    assert (found["independent"], found["rows"]) == (True, 39)
+    assert (found["independent"], found["rows"]) == (True, 79)
 
 
 def test_rescaled_features_under_new_names_keep_the_first_look_in_sight(tmp_path):

@@ -195,7 +195,7 @@ def test_edited_dropped_and_crashed_candidates_stay_in_the_inventory(tmp_path):
 
 def test_an_interrupted_opening_can_be_finished_by_the_same_plan_only(study, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr("unfooled.claims.prediction.holdout.measure", lambda *given, **named: 1 / 0)
+        patched.setattr("unfooled.claims.prediction.look.Look.measure", lambda *given, **named: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             study.run("confirm")
     assert (len(study.entries("opening")), study.entries("result")) == (1, [])

@@ -111,7 +111,7 @@ def test_forward_folds_train_on_the_past_only():
     for train, test in [*folding.folds, *(fold for inner in folding.inner for fold in inner)]:
         assert moment[train].max() < moment[test].min()
     sealed = latest_window(moment, None)
-    assert sealed.sum() == 75
+    assert sealed.sum() == 150
     assert moment[sealed].min() > moment[~sealed].max()
 
 
@@ -130,14 +130,16 @@ def test_unusable_folds_are_named_before_any_fit():
 @pytest.mark.parametrize(
     ("sizes", "fraction", "sealed"),
     [
-        ((200, 200), None, [50, 50]),
-        ((25, 25), None, [10, 10]),
-        ((184, 16), None, [46, 6]),
-        ((190, 10), None, [48, 4]),
+        ((200, 200), None, [100, 100]),
+        ((450, 450), None, [150, 150]),
+        ((1000, 1000), None, [250, 250]),
+        ((25, 25), None, [12, 13]),
+        ((184, 16), None, [92, 8]),
+        ((1900, 100), None, [950, 50]),
         ((180, 20), 0.1, [18, 2]),
     ],
 )
-def test_the_holdout_is_stratified_and_raised_for_a_rare_class(sizes, fraction, sealed):
+def test_the_holdout_is_stratified_and_sized_by_the_rarest_class(sizes, fraction, sealed):
     y = np.repeat([0, 1], sizes)
     assert np.bincount(y[random_holdout(Design.of(y, target_of(2)), fraction, 1)]).tolist() == sealed
 

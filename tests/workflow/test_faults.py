@@ -94,7 +94,7 @@ def test_a_model_that_crashes_on_the_sealed_rows_spends_nothing(tmp_path):
     (tmp_path / "model.py").write_text(
         "from sklearn.linear_model import RidgeClassifier\n"
         "class Picky(RidgeClassifier):\n"
-        "    def fit(self, X, y):\n        assert len(X) < 110\n        return super().fit(X, y)\n"
+        "    def fit(self, X, y):\n        assert len(X) < 75\n        return super().fit(X, y)\n"
     )
     study = Quick(tmp_path, signal_table(), small_plan(candidates={"picky": "model.py:Picky"}))
     with pytest.raises(UserError, match="The holdout was not opened"):

@@ -66,11 +66,11 @@ def test_bad_input_gets_a_short_message_and_no_stale_report(tmp_path):
 
 
 def test_check_previews_and_writes_nothing(tmp_path):
-    study = Folder(tmp_path, signal_table(20), small_plan())
+    study = Folder(tmp_path, signal_table(14), small_plan())
     before = sorted(tmp_path.rglob("*"))
     said = study.unfooled("check")
-    assert "holdout of 8 rows" in said
-    assert "`accept` is out of reach" in said
+    assert "holdout of 7 rows" in said
+    assert "cannot end in `accept`" in said and "`holdout: none`" in said
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -107,7 +107,7 @@ def test_a_candidate_that_crashes_python_fails_by_name_and_the_others_go_on(tmp_
 def test_power_from_flags(tmp_path):
     study = Folder(tmp_path)
     assert "prior odds 0.25: 0.600" in study.unfooled("power", "--power", "0.3", "--prior-probability", "0.2")
-    assert "power: 576" in study.unfooled(
+    assert "power: 577" in study.unfooled(
         "power", "--gain", "0.05", "--standard-error", "0.04", "--units", "100"
     )
     assert "goes with `--sd`" in study.unfooled("power", "--gain", "0.05", ok=False)

@@ -25,6 +25,7 @@ rule export_model:
         split=in_data_folder("split.json"),
         rows=in_data_folder("exploration.npz"),
         selection=rules.select.output.selection,
+        evidence=evidence,
     output:
         export=study.folder / "exports" / "{env}.json",
     log:

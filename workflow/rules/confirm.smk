@@ -9,6 +9,7 @@ rule predict_holdout:
         split=in_data_folder("split.json"),
         rows=in_data_folder("exploration.npz"),
         selection=rules.select.output.selection,
+        evidence=evidence,
     output:
         predictions=study.folder / "holdout" / "{key}" / "{env}.json",
     log:

@@ -2,6 +2,8 @@ claim: Five nearest neighbours predict the label better than always guessing the
 
 data: {path: table.csv, target: y}
 
+holdout: {fraction: 0.25}
+
 candidates:
   cheating: {procedure: "classifier.py:cheating"}
   honest: {procedure: "classifier.py:honest"}

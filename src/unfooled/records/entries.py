@@ -137,6 +137,8 @@ class Measurement(Record):
     """In words, the rule without features that stood in for the baseline, or that `over_constant` is over."""
     foresight: Estimate | None = None
     """With time, where hindsight could earn the score: a statistic that only foresight lifts above 0."""
+    untrended: Estimate | None = None
+    """With time, for other metrics: how well predictions go with labels once a straight trend is off both."""
     shuffle_test: ShuffleTest | None = None
     rows: int
     units: int

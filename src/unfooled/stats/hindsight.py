@@ -1,4 +1,4 @@
-"""A test of a forecast that owes nothing to hindsight.
+"""Tests of a forecast that owe nothing to hindsight, or to a trend.
 
 Inside any stretch of a random walk, the low points are followed by rises. So a score that compares the rows
 of a stretch, as AUC does, credits a model that only knows the level.
@@ -26,3 +26,13 @@ def foresight(scores: Floats, lines: Floats, cell: Ints, step: Ints, block: Ints
     surprise = scores - _mean_so_far(scores, cell, step)
     outcome = lines - _mean_so_far(lines, cell, -step)
     return np.bincount(block, np.vecdot(surprise, outcome)).astype(float)
+
+
+def beyond_trend(scores: Floats, lines: Floats, step: Ints, block: Ints) -> Floats:
+    """For each block, how well the (n, k) scores go with the labels, with a straight trend off both."""
+    trend = np.column_stack([np.ones(len(step)), step - step.mean()])
+    ours, theirs = (values - trend @ np.linalg.lstsq(trend, values)[0] for values in (scores, lines))
+    shared, own, other = (
+        np.bincount(block, np.vecdot(*pair)) for pair in [(ours, theirs), (ours, ours), (theirs, theirs)]
+    )
+    return shared / np.maximum(np.sqrt(own * other), 1e-300)

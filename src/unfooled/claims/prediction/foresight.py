@@ -6,30 +6,45 @@ from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.design import Design
 from unfooled.records.base import Check, Finder
 from unfooled.records.entries import Estimate
-from unfooled.stats.hindsight import foresight
+from unfooled.stats.hindsight import beyond_trend, foresight
 from unfooled.stats.holdout import TIME_BLOCKS
 from unfooled.stats.intervals import critical_t
 from unfooled.stats.metrics import Metric
-from unfooled.stats.outputs import Ints
+from unfooled.stats.outputs import Floats, Ints
 from unfooled.stats.sample import Sample
 from unfooled.stats.segments import codes, quantile_bins
 
 finding = Finder("foresight", "honest_selection")
+_COMPARING = ("pairs", "classes")
+"""Metrics that set the rows of one class against those of another."""
+
+
+def _estimate(by_block: Floats) -> Estimate:
+    blocks = len(by_block)
+    return Estimate(gain=by_block.mean(), error=by_block.std(ddof=1) / np.sqrt(blocks), df=blocks - 1)
+
+
+def _columns(sample: Sample, design: Design) -> tuple[Floats, Floats]:
+    """(n, k) scores, and the labels that they should follow."""
+    lines, scores = zip(*design.target.leak_pairs(sample, hard=False), strict=True)
+    return np.nan_to_num(np.vstack(scores).T.astype(float)), np.vstack(lines).T.astype(float)
+
+
+def untrended(metric: Metric, sample: Sample, design: Design, block: Ints) -> Estimate | None:
+    """Any two series that drift together predict each other. None where `foreseen` is the stricter test."""
+    if design.clock is None or metric.averages_over in _COMPARING:
+        return None
+    return _estimate(beyond_trend(*_columns(sample, design), design.clock.step, block))
 
 
 def foreseen(metric: Metric, sample: Sample, design: Design, fit: Ints, block: Ints) -> Estimate | None:
     """`fit` marks the rows that one fitted model predicted. None where the metric needs no such test."""
-    if design.clock is None or metric.averages_over not in ("pairs", "classes") or not block.any():
+    if design.clock is None or metric.averages_over not in _COMPARING or not block.any():
         return None
-    pairs = design.target.leak_pairs(sample, hard=False)
-    lines, scores = (np.vstack(side).T.astype(float) for side in zip(*pairs, strict=True))
-    found = []
+    scores, lines = _columns(sample, design)
     # Long stretches tell more, unless the label drifts.
-    for cell in (codes(design.stratum, fit), codes(design.stratum, fit, block)):
-        sums = foresight(np.nan_to_num(scores), lines, cell, design.clock.step, block)
-        found.append(
-            Estimate(gain=sums.mean(), error=sums.std(ddof=1) / np.sqrt(len(sums)), df=len(sums) - 1)
-        )
+    cells = [codes(design.stratum, fit), codes(design.stratum, fit, block)]
+    found = [_estimate(foresight(scores, lines, cell, design.clock.step, block)) for cell in cells]
     return max(found, key=lambda each: each.gain / max(each.error, 1e-300))
 
 

@@ -11,7 +11,7 @@ from unfooled.candidates.contract import Problem
 from unfooled.candidates.persistence import persistent_outputs
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import independent_blocks
-from unfooled.claims.prediction.foresight import foreseen
+from unfooled.claims.prediction.foresight import foreseen, untrended
 from unfooled.claims.prediction.holdout import together
 from unfooled.claims.prediction.safeguards import measure_safeguards
 from unfooled.data import structure
@@ -119,6 +119,11 @@ class Look:
             return None
         return foreseen(self.problem.metric, candidate, self.held, np.zeros_like(self.period), self.period)
 
+    def untrended(self, candidate: Sample) -> Estimate | None:
+        if self.period is None or self.too_few:
+            return None
+        return untrended(self.problem.metric, candidate, self.held, self.period)
+
     def measure(self, outputs: tuple[Outputs, Outputs], seconds: float | None) -> Measurement:
         """A default baseline gives way to a stronger rival. Beside a named one, both must be beaten."""
         plan, metric = self.exploration.plan, self.problem.metric
@@ -149,6 +154,7 @@ class Look:
             over_constant=over_rival,
             reference=reference if replaced or over_rival else None,
             foresight=self.foresight(candidate),
+            untrended=self.untrended(candidate),
             rows=len(self.sealed),
             units=self.held.units,
             safeguards=measure_safeguards(self.exploration, self.sealed, scored, seconds),
