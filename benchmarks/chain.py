@@ -29,6 +29,8 @@ _SOUND = Screen(
 class Lean(Rehearsal):
     """A rehearsal without the work that cannot change a verdict on built-in models: probes and exports."""
 
+    extras = False
+
     def result(self, job):
         skipped = {Screen: _SOUND, Exported: Exported(skipped=True)}
         return skipped.get(job.kind) or super().result(job)

@@ -29,10 +29,14 @@ class OnDemand(Study):
 
 class Quick(Folder):
     def run(self, target=None, plan=None):
-        """Like `snakemake [target]`, but a job's failure is raised. Returns the audit."""
+        """Like `snakemake [target]`, but a job's failure is raised. Returns the audit.
+
+        No figure is drawn, which would take half the time. tests/report draws them from the audit.
+        """
         for name in [name for name in sys.modules if name.startswith(SCRIPTS)]:
             del sys.modules[name]
-        with contextlib.chdir(self.path), mock.patch.dict(os.environ, {CONFIRMING: "yes"}):
+        undrawn = mock.patch("unfooled.report.sections._drawn", return_value=[])
+        with undrawn, contextlib.chdir(self.path), mock.patch.dict(os.environ, {CONFIRMING: "yes"}):
             if not LEDGER.exists():
                 LEDGER.touch()
             study = OnDemand.load({"plan": plan})

@@ -65,6 +65,6 @@ def test_a_stored_seal_keeps_its_sides_and_can_still_be_opened(order, tmp_path):
     study = restored("1-sealed", tmp_path, order)
     [seal] = study.entries("seal")
     found = study.run("confirm")["confirmation"]
-    explored = {int(line) - 2 for line in study.predictions().line}
+    explored = {int(line) - 2 for line in study.predictions().query("stage == 'exploration'").line}
     assert explored == {place for place, side in enumerate(seal["sides"][::order]) if side == "E"}
     assert (found["look"], found["independent"], found["rows"]) == (1, True, seal["sides"].count("H"))

@@ -206,6 +206,8 @@ def test_a_rank_correlation_is_confirmed_against_a_constant(tmp_path):
     plan = small_plan(decision={"metric": "own.py:spearman"})
     audit = Quick(tmp_path, regression_table(), plan).run("confirm")
     assert (audit["verdict"]["outcome"], audit["baseline"]["score"]) == ("accept", 0)
-    rows = pd.read_csv(tmp_path / "results" / "predictions.csv").query("candidate == 'ridge'")
+    rows = pd.read_csv(tmp_path / "results" / "predictions.csv").query(
+        "candidate == 'ridge' and stage == 'exploration'"
+    )
     folds = [stats.spearmanr(fold.truth, fold.prediction).statistic for _, fold in rows.groupby("fold")]
     assert candidate(audit, "ridge")["replicates"][0]["score"] == pytest.approx(np.mean(folds), abs=1e-3)

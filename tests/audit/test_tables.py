@@ -34,7 +34,9 @@ def outcome(audit):
 
 
 def out_of_fold(path, table, name):
-    rows = pd.read_csv(path / "results" / "predictions.csv").query("candidate == @name")
+    rows = pd.read_csv(path / "results" / "predictions.csv").query(
+        "candidate == @name and stage == 'exploration'"
+    )
     return table.iloc[rows.line - 2], rows
 
 

@@ -21,6 +21,7 @@ NUMBERS = ("verdict", "data", "baseline", "candidates", "selection", "power", "d
 
 def assert_alike(rehearsed, audit):
     rehearsed = rehearsed.model_dump(mode="json")
+    audit["diagnostics"]["importance"] = []  # A rehearsal measures it only if asked to.
     assert {key: rehearsed[key] for key in NUMBERS} == {key: audit[key] for key in NUMBERS}
     assert rehearsed["confirmation"] | {"time": ""} == audit["confirmation"] | {"time": ""}
 

@@ -9,7 +9,7 @@ from paper.test_measures import TWO, risks, sample_of
 from sklearn.metrics import roc_auc_score
 
 from unfooled.design import Design
-from unfooled.paper.evaluation import Look, evaluate
+from unfooled.paper.evaluation import Scoring, evaluate
 from unfooled.paper.measures import Measure, measure_of
 from unfooled.stats.metrics import METRICS, Metric
 
@@ -25,7 +25,7 @@ FRAME = pd.DataFrame(
     }
 )
 HELD = FRAME[200:].assign(y=Y[200:], risk=RISK[200:])
-LOOK = Look(
+SCORING = Scoring(
     frame=FRAME,
     design=Design.of(Y, TWO),
     rows=np.arange(200, 400),
@@ -46,7 +46,7 @@ LOOK = Look(
 
 @pytest.fixture(scope="module")
 def found():
-    return evaluate(LOOK)
+    return evaluate(SCORING)
 
 
 def test_the_declared_metric_comes_first_and_once(found):
@@ -87,12 +87,12 @@ def test_nothing_names_a_few_people(found):
     assert "Person" not in found.model_dump_json() and "rare" not in found.model_dump_json()
     person = Design.of(Y, TWO, unit=np.arange(400) // 20)
     named = FRAME.assign(name=[f"Person {number // 20}" for number in range(400)])
-    assert "Person" not in evaluate(replace(LOOK, frame=named, design=person)).model_dump_json()
+    assert "Person" not in evaluate(replace(SCORING, frame=named, design=person)).model_dump_json()
 
 
 def test_without_a_holdout_there_is_one_cohort():
     samples = {name: sample_of(Y, RISK) for name in ("mine", "baseline")}
-    alone = evaluate(replace(LOOK, rows=np.arange(400), samples=samples, held_out=False))
+    alone = evaluate(replace(SCORING, rows=np.arange(400), samples=samples, held_out=False))
     assert (alone.fitted_counts, alone.cohorts[0].fitted, alone.counts.rows, alone.omitted) == (
         None,
         None,
@@ -106,6 +106,6 @@ def test_a_part_that_fails_costs_only_itself_and_quotes_no_row(found):
         raise ValueError("Person 7")
 
     further = [Measure("fragile", Metric("fragile", fragile, "any"))]
-    partly = evaluate(replace(LOOK, further=further, subgroups=["absent", "sex"]))
+    partly = evaluate(replace(SCORING, further=further, subgroups=["absent", "sex"]))
     assert partly.metrics == found.metrics and {each.column for each in partly.subgroups} == {"sex"}
     assert len(partly.omitted) == 4 and "Person" not in str(partly.omitted)

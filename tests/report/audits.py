@@ -92,6 +92,18 @@ def _reject():
     return study(table, small_plan(holdout={"column": "part", "values": ["test"]})).run("confirm")
 
 
+def _unsure():
+    """Far better than chance, and about as good as a baseline that lacks only a weak feature."""
+    table = signal_table(240).assign(part=["explore"] * 200 + ["test"] * 40, sex=["f", "m"] * 120)
+    table["x2"] = table.x2 + table.y
+    sections = {"baseline": {"model": "ridge", "features": ["x0", "x1"]}, "report": {"subgroups": ["sex"]}}
+    return study(table, small_plan(holdout={"column": "part", "values": ["test"]}, **sections)).run("confirm")
+
+
+def _registered(target=None):
+    return study(signal_table(60), small_plan(holdout="none")).run(target)
+
+
 def _stale():
     made = study(signal_table(), small_plan())
     made.run("confirm")
@@ -147,6 +159,9 @@ MAKERS = {
     "nominate": _regression,
     "accept": _accept,
     "reject": _reject,
+    "unsure": _unsure,
+    "blind": _registered,
+    "registered": lambda: _registered("confirm"),
     "pass": lambda: _recovery("fit", 0.02),
     "fail": lambda: _recovery("doubled", 0.02),
     "inconclusive": lambda: _recovery("fit", 0.2, draws=12),

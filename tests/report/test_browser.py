@@ -4,6 +4,7 @@ import pytest
 from report import chromium
 from report.audits import HOSTILE, audit_of
 from report.written import report_of
+from selenium.webdriver.support.wait import WebDriverWait
 
 pytestmark = pytest.mark.skipif(
     not (chromium.BROWSER and chromium.DRIVER), reason="chromium and chromedriver are not both on PATH"
@@ -41,7 +42,8 @@ def test_a_report_opens_cleanly_on_a_phone(browser, case):
     ask(UNFOLD)
     assert ask("document.documentElement.scrollWidth") <= chromium.PHONE[0]
     assert ask("[...document.images].every(image => image.naturalWidth > 0 && image.alt.length > 20)")
-    assert ask("[...document.links].every(link => document.querySelector(link.getAttribute('href')))")
+    inner = "[...document.querySelectorAll('a:not([download])')]"
+    assert ask(f"{inner}.every(link => document.querySelector(link.getAttribute('href')))")
     assert ask("document.scripts.length") == 0
     assert browser.get_log("browser") == []
     events = (json.loads(entry["message"])["message"] for entry in browser.get_log("performance"))
@@ -54,7 +56,20 @@ def test_the_first_screen_holds_the_verdict_and_the_next_step(browser, outcome):
     assert audit_of(outcome).verdict.outcome == outcome
     ask = opened(browser, outcome, chromium.DESKTOP)
     assert ask("document.querySelector('.verdict h2').textContent") == TITLES[outcome]
-    assert ask("document.querySelector('.pair').getBoundingClientRect().bottom") <= chromium.DESKTOP[1]
+    assert ask("document.querySelector('header').getBoundingClientRect().bottom") <= chromium.DESKTOP[1]
+
+
+def test_each_figure_has_a_link_that_saves_it(browser, tmp_path):
+    ask = opened(browser, "accept", chromium.DESKTOP)
+    figures = report_of("accept") / "figures"
+    links = ask("[...document.querySelectorAll('figure')].map(each => each.querySelector('a').download)")
+    assert sorted(links) == sorted(path.name for path in figures.iterdir())
+    browser.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)}
+    )
+    browser.find_element("link text", "Save confirmation-roc.svg").click()
+    WebDriverWait(browser, 20).until(lambda _: (tmp_path / "confirmation-roc.svg").exists())
+    assert (tmp_path / "confirmation-roc.svg").read_bytes() == (figures / "confirmation-roc.svg").read_bytes()
 
 
 def test_a_claim_stays_text(browser):

@@ -6,11 +6,16 @@ import pandas as pd
 import pytest
 from report.audits import MAKERS, audit_of
 from report.extremes import changed
-from report.written import report_of, written
+from report.written import all_words, report_of, words, written
 
 from unfooled.report import write_report
 
-EVIDENCE = "gain null replicates sensitivity ppv-power ppv-prior-odds ppv-alpha"
+EVIDENCE = (
+    "gain null replicates sensitivity ppv-power ppv-prior-odds ppv-alpha importance coefficients"
+    " learning-curve"
+)
+CURVES = "roc precision-recall calibration confusion"
+LOOK = " ".join(f"confirmation-{name}" for name in CURVES.split())
 
 
 def contents(folder):
@@ -28,7 +33,7 @@ def labels(svg):
 @pytest.mark.parametrize(
     ("case", "figures"),
     [
-        ("accept", f"{EVIDENCE} null-2 roc precision-recall confusion importance"),
+        ("accept", f"{EVIDENCE} null-2 {CURVES} {LOOK} confirmation-decision-curve"),
         ("nominate", f"{EVIDENCE} residuals"),
         ("unpaired", "gain replicates"),
         ("fail", "recovery-1-toy-drift recovery-2-toy-bound"),
@@ -42,6 +47,17 @@ def test_the_figures_of_each_kind_of_audit(case, figures):
 @pytest.mark.parametrize("case", MAKERS)
 def test_every_figure_is_sound_svg(case):
     assert all(labels(path) for path in (report_of(case) / "figures").iterdir())
+    assert "could not be computed" not in all_words(report_of(case))
+
+
+def test_a_figure_that_fails_costs_only_its_section():
+    audit, [recovery] = audit_of("paired"), audit_of("pass").recovery
+    uneven = changed(recovery.parameters[0], estimates=[0.0])
+    folder = written(changed(audit, recovery=[changed(recovery, parameters=[uneven])]))
+    assert (
+        "figures of the section recovery could not" in words(folder)
+        and (folder / "figures" / "gain.svg").exists()
+    )
 
 
 def test_names_stay_text_in_figures_with_no_warning():

@@ -7,6 +7,7 @@ from report.extremes import changed
 from report.written import part, report_of, words, written
 from studies import ROOT
 
+from unfooled.claims.describe import clipped
 from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import Gate
 
@@ -16,7 +17,7 @@ def test_every_finding_stands_under_the_nine_gates(case):
     gates, shown = part(report_of(case), "gates"), words(report_of(case), "gates")
     assert all(f'id="gate-{gate}"' in gates for gate in get_args(Gate))
     for check in audit_of(case).checks:
-        assert " ".join(check.summary.replace("`", "").split()) in shown
+        assert re.sub(r"[`\s]", "", clipped(check.summary, 8_000)) in re.sub(r"[`\s]", "", shown)
 
 
 def test_failures_are_open_and_passes_folded():
@@ -44,8 +45,8 @@ def test_a_block_after_confirmation_withdraws_the_result():
 def test_the_first_screen_gives_the_confirmed_gain_and_what_failed():
     audit, shown = audit_of("accept"), words(report_of("accept"))
     found = audit.confirmation
-    assert f"{found.gain:.3g} 95% interval {found.lower:.3g} to {found.upper:.3g}" in shown
-    assert audit.claim in shown and "cheat (blocked)" in shown and "crash (failed)" in shown
+    assert f"{found.gain:.3g} ({found.lower:.3g} to {found.upper:.3g})" in shown
+    assert audit.claim in shown and "cheat was set aside" in shown and "crash was set aside" in shown
     assert "unfooled record approve" in shown
 
 
@@ -59,7 +60,7 @@ def test_a_confirmation_that_is_not_independent_says_so_first():
 def test_an_earlier_confirmation_is_not_shown_as_this_plans():
     audit, folder = audit_of("stale"), report_of("stale")
     assert words(folder).startswith("An earlier confirmation is no longer current.")
-    assert "Confirmation" not in (folder / "figures" / "gain.svg").read_text()
+    assert "Held out" not in words(folder) and not part(folder, "results")
     assert "ridge since dropped" in words(folder, "inventory")
     change = next(event for event in audit.history if event.after_results)
     assert f"{change.time[:16].replace('T', ' ')} after results were seen" in words(folder, "history")
@@ -111,9 +112,8 @@ def test_no_ppv_is_claimed_without_a_prior():
 
 def test_secondary_results_are_labelled_exploratory():
     shown = words(report_of("accept"), "exploratory")
-    assert (
-        "Secondary metrics (exploratory) Candidate accuracy f1" in shown and "Permutation importance" in shown
-    )
+    assert "Secondary metrics (exploratory) Candidate Accuracy F1" in shown
+    assert "Permutation importance" in words(report_of("accept"), "features")
 
 
 def test_a_part_with_nothing_to_show_is_left_out():

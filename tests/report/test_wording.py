@@ -77,7 +77,7 @@ def test_a_prepare_that_could_not_be_probed_narrows_the_sheet_and_the_methods():
     assert (marks(audit)["L1.2"], marks(audit)["L1.3"]) == ("flagged", "flagged")
     assert scope in words(written(audit), "leakage")
     paragraph = methods_of(View(audit)).text
-    assert paragraph.endswith(scope) and "the same features" not in paragraph
+    assert scope in paragraph and "the same features" not in paragraph
 
 
 def test_code_that_fetches_its_own_data_flags_the_leaks_of_an_analysis():
@@ -103,11 +103,11 @@ def test_a_look_at_another_table_is_not_described_as_these_runs():
         (
             "accept",
             ["39 times", "Westfall", "Tsamardinos", "jackknife", "Breiman", "Ioannidis"],
-            ["not opened"],
+            ["not been tested"],
         ),
         (
             "abstain",
-            ["Ojala", "was not opened"],
+            ["Ojala", "has not been tested"],
             ["Westfall", "Tsamardinos", "jackknife", "replacing the test"],
         ),
         ("blocked", ["no comparison can be drawn"], ["cross-validation", "shuffled", "scikit-learn"]),
@@ -115,7 +115,7 @@ def test_a_look_at_another_table_is_not_described_as_these_runs():
         ("unpaired", ["unpaired"], ["paired by"]),
         ("confirmed_runs", ["5 confirmation runs"], ["jackknife"]),
         ("ordered", ["forward-in-time", "within time blocks", "a screen"], ["drawn at random"]),
-        ("stale", ["after results had been seen", "1 confirmation result"], ["not opened", "held-out"]),
+        ("stale", ["after results had been seen", "1 confirmation result"], ["In the final test"]),
         ("resealed", ["not independent"], []),
         ("acknowledged", ["`person`", "acknowledged"], []),
         ("pass", ["Wilson", "60 simulated"], ["holdout"]),

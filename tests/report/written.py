@@ -30,6 +30,15 @@ def part(folder, name="summary"):
     return found[2] if found else ""
 
 
-def words(folder, name="summary"):
-    spaced = re.sub(r"</(td|th|dt|dd|li|p|div)>", " ", part(folder, name))
+def _as_read(markup):
+    spaced = re.sub(r"</(td|th|dt|dd|li|p|div)>|<br>", " ", markup)
     return " ".join(html.unescape(re.sub("<[^>]*>", "", spaced)).split())
+
+
+def words(folder, name="summary"):
+    return _as_read(part(folder, name))
+
+
+@cache
+def all_words(folder):
+    return _as_read((folder / "audit.html").read_text(encoding="utf-8").partition("<body>")[2])

@@ -19,7 +19,7 @@ rule select:
 
 
 rule export_model:
-    """Fit and save the best candidate, if it lives in this environment."""
+    """Save, explain and stress the candidate that the verdict is about, if it lives in this environment."""
     input:
         code=job_code,
         split=in_data_folder("split.json"),
@@ -57,7 +57,7 @@ rule audit:
         json=reported(files.JSON, "The report, as data"),
         performance=reported(files.PERFORMANCE, "Scores"),
         predictions=study.reports / files.PREDICTIONS,
-        methods=reported(files.METHODS, "Methods, for a paper"),
+        methods=reported(files.METHODS, "Methods and Results, for a paper"),
         figures=report(
             directory(study.reports / files.FIGURES),
             patterns=["{figure}.svg"],

@@ -11,7 +11,8 @@ Idle = tuple[list[str], str]
 """Keys that would have no effect, and why."""
 NEED_A_TABLE = [
     *("holdout", "baseline", "candidates", "replicates", "shuffles", "controls", "acknowledge"),
-    *("report.importance", "decision.minimum_power", "decision.expected_gain"),
+    *("report.importance", "report.learning_curve", "report.subgroups", "report.subjects"),
+    *("decision.minimum_power", "decision.expected_gain"),
     *("decision.prior_odds", "decision.prior_probability"),
 ]
 

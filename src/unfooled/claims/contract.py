@@ -16,6 +16,7 @@ from unfooled.files import digest
 from unfooled.ledger.store import Ledger
 from unfooled.plan.model import Plan
 from unfooled.plan.table import ReadOptions
+from unfooled.records.audit import Confirmation
 from unfooled.records.base import Check
 from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Evidence, Selected
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 E = TypeVar("E", bound=Evidence)
 RESULTS = Path("results")
+LOOKS = RESULTS / "plans" / "looks"
+"""Has a folder for each result in the ledger, by its hash, with the files that go with it."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,9 @@ class Claim(ABC):
         """
         raise NotImplementedError
 
+    def export_look(self, name: str, found: Confirmation, folder: Path) -> None:  # noqa: B027
+        """Write the files that go with a recorded result, such as its predictions."""
+
     @abstractmethod
     def preview(self, say: Callable[[str], None]) -> list[Check]:
         """For `unfooled check`: describe the inputs, and give the findings that show no result."""
@@ -118,6 +124,10 @@ class Workspace(ABC):
     name: str | None = None
     """The plan's name; None for the main one."""
     seeds_per_job: int = 16
+
+    keeps_files: ClassVar[bool] = False
+    extras: ClassVar[bool] = True
+    """Without them a look records the verdict's numbers alone, which is all that a simulation needs."""
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -199,8 +209,13 @@ class Workspace(ABC):
         """The evidence that earlier runs left in a folder."""
         return []
 
-    def attach(self, name: str, write: Callable[[Path], None]) -> None:  # noqa: B027
-        """Have a file written for the user, if files are kept."""
+    def attach(self, name: str, write: Callable[[Path], None], folder: Path | None = None) -> None:
+        """Have a file written for the user, if files are kept. By default it lies with the selection."""
+        if self.keeps_files:
+            write((folder or self.folder) / name)
+
+    def attached(self, path: Path) -> bool:
+        return self.keeps_files and path.exists()
 
     def before_opening(self) -> None:  # noqa: B027
         """Withdraw anything that says that the holdout is sealed."""

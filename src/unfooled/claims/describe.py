@@ -1,7 +1,9 @@
 """Describing a number or a name in words. Whatever a user wrote stays text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from unfooled.records.paper import Measured
 
 ABSENT = "\N{EN DASH}"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -18,8 +20,32 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def score(value: float | None) -> str:
-    """Four digits, trailing zeros included, so that a column lines up."""
-    return f"{value:#.4g}" if value and abs(value) < 999.9 else number(value, 4)
+    """Three digits, trailing zeros included, so that a column lines up. Never rounds to a perfect 1.
+
+    >>> score(0.7), score(0.99962), score(1), score(123.4), score(0.00012345)
+    ('0.700', '0.9996', '1.00', '123', '0.000123')
+    """
+    if not value or abs(value) >= 99.95:
+        return number(value)
+    digits = 3
+    while digits < 9 and value < 1 and float(f"{value:.{digits}g}") == 1:
+        digits += 1
+    return f"{value:#.{digits}g}"
+
+
+def estimate(found: Measured, digits: Callable[[float | None], str] = score) -> str:
+    """
+    >>> estimate(Measured(name="AUC", value=0.7, lower=0.6512, upper=0.74))
+    '0.700 (0.651 to 0.740)'
+    """
+    if found.value is None or found.lower is None:
+        return digits(found.value)
+    return f"{digits(found.value)} ({digits(found.lower)} to {digits(found.upper)})"
+
+
+def capital(text: str) -> str:
+    """The rest stays as it is, unlike with `str.capitalize`."""
+    return text[:1].upper() + text[1:]
 
 
 def percent(share: float | None) -> str:

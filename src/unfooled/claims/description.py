@@ -8,13 +8,15 @@ from typing import ClassVar, NamedTuple
 
 from unfooled.checks.direction import stated_direction
 from unfooled.claims.contract import kinds_of
-from unfooled.claims.describe import level
+from unfooled.claims.describe import counted, level
 from unfooled.errors import listing
+from unfooled.paper.names import Plain
 from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.audit import Audit, Confirmation, Contract, Selection
 from unfooled.records.base import Check
 from unfooled.records.candidates import CandidateRecord
 from unfooled.records.evidence import Selected
+from unfooled.records.paper import Headcount, Measured
 
 _SPREADS = {"interval": "an approximate interval", "sd": "the standard deviation", "range": "the range"}
 UNSEEN_LEAKS = (
@@ -25,6 +27,10 @@ UNSEEN_LEAKS = (
     "Nothing here can tell whether every feature will be known at the time of a real prediction.",
 )
 LEDGER_LIMIT = "The ledger guards against self-deception, not against a forger."
+
+
+Said = tuple[str, str]
+"""A topic, by which the checklists find it, and a sentence."""
 
 
 class Terms(NamedTuple):
@@ -60,11 +66,10 @@ class Description(ABC):
 
     plan: Plan
 
-    holdout: ClassVar[str] = "held-out rows"
+    explored: ClassVar[str] = "In cross-validation"
+    """Where exploration's scores come from."""
     row: ClassVar[str] = "row"
     """What one row of its table is called."""
-    limits_on_shrunk_gain: ClassVar[bool] = True
-    """Whether the selection's limits belong to the shrunk gain, or else to the apparent one."""
     references: ClassVar[dict[str, str]] = {}
     """The works that its methods may cite, by the words that cite them."""
 
@@ -81,8 +86,18 @@ class Description(ABC):
         """What the audit cannot vouch for."""
 
     @abstractmethod
-    def methods(self, audit: Audit, ranked: list[CandidateRecord]) -> Iterator[str]:
+    def methods(
+        self, audit: Audit, ranked: list[CandidateRecord], look: Confirmation | None
+    ) -> Iterator[Said]:
         """Sentences on what was done in exploration, each only if the audit shows that its step ran."""
+
+    def whom(self, audit: Audit, look: Confirmation | None) -> str | None:
+        """What the verdict's numbers rest on. `look` is the confirmation that is the verdict, if one is."""
+        return None
+
+    def results(self, audit: Audit, look: Confirmation | None) -> Iterator[Said]:
+        """Sentences that come before the scores."""
+        return iter(())
 
     def leakage(self, audit: Audit) -> dict[str, Leak] | None:
         """Its part of the leakage sheet, by the number of the type. With None there is no sheet."""
@@ -92,9 +107,47 @@ class Description(ABC):
         """Needed of a claim that has a baseline."""
         raise NotImplementedError
 
-    def confirmation(self, look: Confirmation) -> tuple[str, str]:
-        """Needed of a claim that has a holdout: a sentence on the scoring, and the name of the interval."""
+    def confirmation(self, audit: Audit, look: Confirmation) -> Iterator[Said]:
+        """Needed of a claim that has a final test: sentences on how it was made."""
         raise NotImplementedError
+
+    def tested_on(self, look: Confirmation) -> str:
+        """Needed of the same: the words that open the verdict's sentence."""
+        raise NotImplementedError
+
+    def stage(self, look: Confirmation | None) -> str:
+        """The heading of a table of scores."""
+        return "Final test" if look else "So far"
+
+    @property
+    def untested(self) -> str:
+        return "this plan has had no final test"
+
+    def conditions(self, name: str) -> str:
+        """Under which a recovery of this name was tested, if it is this claim's."""
+        return ""
+
+    def plain_metric(self, name: str) -> Plain:
+        return Plain(name, None)
+
+    def in_brief(self, candidate: CandidateRecord) -> str:
+        """What kind of analysis it is."""
+        return ""
+
+    def above_chance(self, look: Confirmation) -> Measured | None:
+        """A metric of the look whose whole interval lies above what guessing gives, if there is one."""
+        return None
+
+    def preference(self, audit: Audit) -> str:
+        """A clause on what else than the scores had a say in the choice."""
+        return ""
+
+    def counted(self, audit: Audit, counts: Headcount) -> str:
+        return counted(counts.rows, self.row)
+
+    def recruits(self, audit: Audit, units: int, look: Confirmation | None) -> str:
+        """So many further units, and of which kind."""
+        return f"{counted(units, self.row)} of each model"
 
     def baseline_name(self) -> str:
         return BASELINE
@@ -108,6 +161,11 @@ def descriptions(plan: Plan) -> list[Description]:
 
 def findings(audit: Audit, *ids: str) -> list[Check]:
     return [check for check in audit.checks if check.id in ids]
+
+
+def passed(audit: Audit, *ids: str) -> bool:
+    """Whether each of these checks ran, and passed wherever it was tried."""
+    return all({check.status for check in findings(audit, each)} == {"pass"} for each in ids)
 
 
 def forgotten_versions(selected: Selected, selection: Selection | None) -> Iterator[str]:

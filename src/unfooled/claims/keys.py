@@ -12,7 +12,17 @@ from unfooled.plan.code import local_code, package_code, referenced
 from unfooled.records.entries import Opening, Seal
 
 PACKAGE = Path(__file__).parents[1]
-PRESENTATION = {"report", "cli", "api", "describe.py", "description.py", "preview.py"}
+PRESENTATION = {
+    "report",
+    "cli",
+    "api",
+    "answers.py",
+    "passages.py",
+    "people.py",
+    "describe.py",
+    "description.py",
+    "preview.py",
+}
 """The parts of the package that no fit depends on."""
 
 

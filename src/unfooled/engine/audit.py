@@ -4,14 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from unfooled import __version__
-from unfooled.claims.contract import Workspace
-from unfooled.claims.description import contract, limitations, scope
+from unfooled.claims.answers import answers
+from unfooled.claims.contract import LOOKS, Workspace
+from unfooled.claims.description import contract, descriptions, limitations, scope
 from unfooled.claims.recording import record_rule, record_seal, record_trial
 from unfooled.files import file_digest
 from unfooled.ledger.store import LEDGER
 from unfooled.records.audit import Audit, Environment, Provenance
 from unfooled.records.entries import Seal
-from unfooled.records.evidence import Selected
+from unfooled.records.evidence import Exported, Selected
+from unfooled.records.files import EXPLANATION
+from unfooled.records.paper import Explanation
 from unfooled.verdict.audit import assemble
 from unfooled.verdict.gates import Gates
 
@@ -52,15 +55,23 @@ def _provenance(workspace: Workspace, gates: Gates) -> Provenance:
     )
 
 
+def _exported(workspace: Workspace, gates: Gates) -> list[Exported]:
+    exported = [] if gates.ledger.fault else list(map(workspace.result, workspace.claims[0].exports()))
+    if gates.confirmed and workspace.attached(path := LOOKS / gates.confirmed[2] / EXPLANATION):
+        exported.append(Exported(explanation=Explanation.model_validate_json(path.read_bytes())))
+    return exported
+
+
 def assembled(workspace: Workspace) -> Audit:
     """The audit as it stands. Nothing is recorded."""
     gates = gates_of(workspace)
-    exports = [] if gates.ledger.fault else workspace.claims[0].exports()
-    audit = assemble(
-        gates, workspace.standards, _provenance(workspace, gates), list(map(workspace.result, exports))
-    )
+    audit = assemble(gates, workspace.standards, _provenance(workspace, gates), _exported(workspace, gates))
+    said = {
+        "scope": scope(workspace.plan, audit.checks),
+        "answers": answers(audit, descriptions(workspace.plan)[0]),
+    }
     described = {
-        "verdict": audit.verdict.model_copy(update={"scope": scope(workspace.plan, audit.checks)}),
+        "verdict": audit.verdict.model_copy(update=said),
         "contract": contract(workspace.plan, gates.selected),
         "limitations": limitations(workspace.plan, gates.selected, audit.selection),
     }

@@ -1,10 +1,12 @@
 """The one look: record the opening, read the sealed labels, record the result."""
 
-from unfooled.claims.contract import Workspace
+from unfooled.claims.contract import LOOKS, Workspace
 from unfooled.engine.audit import assembled, gates_of
 from unfooled.errors import EditedError, UserError
+from unfooled.paper.omissions import Omissions
 from unfooled.records.audit import Audit
 from unfooled.records.entries import Opening, Result
+from unfooled.records.files import PREDICTIONS
 from unfooled.verdict.gates import Gates
 from unfooled.verdict.wording import verdict_of
 
@@ -38,11 +40,21 @@ def _opening(gates: Gates, name: str) -> Opening:
     )
 
 
+def _with_its_files(workspace: Workspace) -> Audit:
+    """The result is safe in the ledger by now. If its files are lost, `confirm` writes them again."""
+    if workspace.keeps_files and (confirmed := gates_of(workspace).confirmed):
+        name, found, entry = confirmed
+        if not workspace.attached(LOOKS / entry / PREDICTIONS):
+            with Omissions().noting("The files of the look"):
+                workspace.claims[0].export_look(name, found, LOOKS / entry)
+    return assembled(workspace)
+
+
 def confirm(workspace: Workspace) -> Audit:
     """Open the holdout for the nominee, or finish or replay an earlier opening. Anything else is refused."""
     gates = gates_of(workspace)
     if gates.confirmation and gates.confirmation.current:
-        return assembled(workspace)
+        return _with_its_files(workspace)
     name, lineage = gates.subject, gates.selected.lineage
     if name is None or lineage is None:
         raise _refusal(gates)
@@ -64,4 +76,4 @@ def confirm(workspace: Workspace) -> Audit:
                 measurement=measure(holdout.look.alpha),
             )
             ledger.append(result)
-    return assembled(workspace)
+    return _with_its_files(workspace)

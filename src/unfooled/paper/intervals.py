@@ -59,9 +59,14 @@ def wilson(share: float, count: float, critical: float) -> tuple[float, float]:
 
 
 def jackknife_limits(
-    value: float, left_out: Floats, bounds: tuple[float, float], units: float, alpha: float
+    value: float,
+    left_out: Floats,
+    bounds: tuple[float, float],
+    units: float,
+    alpha: float,
+    floor: float = 0.0,
 ) -> Limits:
-    """From the values without each unit. `units` is how many the metric rests on.
+    """From the values without each unit. The metric rests on `units` of them; `floor` is the least error.
 
     Between two bounds this is Wilson's interval, at the sample size that would give a share the jackknife's
     error; on a bound, where that error is 0, at `units`. With one bound it is a t interval on the logarithm
@@ -72,7 +77,7 @@ def jackknife_limits(
     low, high = bounds
     error = sqrt((len(left_out) - 1) * np.var(left_out))
     critical = critical_t(alpha, min(units, len(left_out)) - 1)
-    varies = error > 1e-9 * abs(value)
+    varies, error = error > 1e-9 * abs(value), max(error, floor)
     if high - low < inf:
         share = (value - low) / (high - low)
         if min(share, 1 - share) < 1e-12:

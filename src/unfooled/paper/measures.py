@@ -145,7 +145,12 @@ def measured(measures: Sequence[Measure], sample: Sample, unit: Ints, alpha: flo
         units = min(intervals.effective_units(unit[rows]) for rows in measure.rests_on(sample))
         if measure.bounds:
             value = float(np.clip(value, *measure.bounds))
-            lower, upper = intervals.jackknife_limits(value, left_out[name], measure.bounds, units, alpha)
+            # A rare class that is always missed adds nothing to the jackknife of a mean over classes.
+            by_class = measure.metric.averages_over == "classes"
+            floor = 1 / (sample.classes * units) if by_class else 0.0
+            lower, upper = intervals.jackknife_limits(
+                value, left_out[name], measure.bounds, units, alpha, floor
+            )
         else:
             lower, upper = intervals.percentile_limits(value, drawn[name], units, alpha)
         found[name] = Measured(name=name, value=value, lower=lower, upper=upper)

@@ -11,17 +11,13 @@ from unfooled.plan.candidates import CandidatePlan, Control, RecoveryPlan, Repli
 from unfooled.plan.code import is_code
 from unfooled.plan.decision import Decision
 from unfooled.plan.named_files import prepare_inputs
+from unfooled.plan.report import Report
 from unfooled.plan.runs import Runs
 from unfooled.plan.table import Columns, Data, Holdout
-from unfooled.plan.values import Section, Text, Texts, flow_list, shorthand
+from unfooled.plan.values import Section, Text, flow_list, shorthand
 
 BASELINE = "baseline"
 Entry = Annotated[CandidatePlan, shorthand("model")]
-
-
-class Report(Section):
-    metrics: Texts = []
-    importance: bool = False
 
 
 class Plan(Section):

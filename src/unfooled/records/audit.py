@@ -5,9 +5,15 @@ from typing import Any, Literal
 from unfooled.records.base import Check, Record
 from unfooled.records.candidates import CandidateRecord, Tried
 from unfooled.records.diagnostics import Diagnostics
+from unfooled.records.paper import Evaluation, Explanation, Headcount
 from unfooled.records.recovery import Recovery
 
 Outcome = Literal["blocked", "abstain", "nominate", "accept", "reject", "pass", "fail", "inconclusive"]
+
+
+class Answer(Record):
+    question: str
+    answer: str
 
 
 class Verdict(Record):
@@ -18,6 +24,8 @@ class Verdict(Record):
     next_step: str
     scope: str | None = None
     """What the verdict is true of, and what it takes on trust. None in an audit from 0.1.0."""
+    answers: list[Answer] = []
+    """Of an abstention: whether it works at all, what may be written, and how many more are needed."""
 
 
 class DataSummary(Record):
@@ -35,6 +43,8 @@ class DataSummary(Record):
     task: str
     classes: dict[str, int]
     """Exploration rows of each class; empty for regression."""
+    class_units: dict[str, int] = {}
+    """Exploration units that hold each class."""
     positive: str | None
     unit: str
     """The independent thing: row, group, time block, block of rows or distinct row."""
@@ -42,6 +52,12 @@ class DataSummary(Record):
     """Columns that are not plain features, and why."""
     notes: list[str]
     """Each guess made in reading the table."""
+
+    @property
+    def explored(self) -> Headcount:
+        """The rows that `classes` counts. A registered test has them all on the other side."""
+        rows, units = self.exploration_rows or self.holdout_rows, self.exploration_units or self.holdout_units
+        return Headcount(rows=rows, units=units, classes=self.classes, class_units=self.class_units)
 
 
 class Contract(Record):
@@ -92,7 +108,7 @@ class SafeguardResult(Record):
     bound: str
 
 
-class Confirmation(Record):
+class Confirmation(Evaluation):
     candidate: str
     target: str
     metric: str
@@ -120,6 +136,8 @@ class Confirmation(Record):
     time: str = ""
     baseline: str | None = None
     """In words, what the gain is over, where that is stronger than the plan's default baseline."""
+    weighted: bool = False
+    """Whether the interval is from random weights on the units, and not a t interval."""
     opened_anyway: str | None = None
     """The recorded reason, where exploration had abstained."""
     p_value: float | None = None
@@ -178,6 +196,8 @@ class Audit(Record):
     """Every result in the ledger, for any table or target, oldest first."""
     recovery: list[Recovery]
     diagnostics: Diagnostics | None
+    explanation: Explanation | None = None
+    """Of the candidate that the verdict is about."""
     plan: dict[str, Any]
     """The plan with its defaults filled in."""
     history: list[Event]

@@ -74,6 +74,8 @@ class CandidateRecord(Record):
     metrics: dict[str, float | None] = {}
     """Secondary metrics; exploratory."""
     traceback: str | None = None
+    after_look: bool = False
+    """Whether it was first tried after the confirmation, and so can only be exploratory."""
 
 
 class Tried(Record):

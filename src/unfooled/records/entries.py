@@ -6,6 +6,7 @@ from pydantic import Field
 
 from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import Record
+from unfooled.records.paper import Evaluation
 
 FORMAT = 1
 RUNS = "runs"
@@ -143,6 +144,8 @@ class Measurement(Record):
     rows: int
     units: int
     safeguards: list[SafeguardResult] = []
+    evaluation: Evaluation | None = None
+    """What a paper reports beside the gain. The verdict never reads it."""
 
 
 class Result(Record):

@@ -5,8 +5,9 @@ from typing import Any, Literal
 from unfooled.records.audit import DataSummary, Verdict
 from unfooled.records.base import Check, Record, blocking
 from unfooled.records.candidates import CandidateRecord, Sensitivity
-from unfooled.records.diagnostics import Diagnostics, Importance
+from unfooled.records.diagnostics import Diagnostics
 from unfooled.records.entries import Lineage, Seal
+from unfooled.records.paper import Explanation
 from unfooled.records.recovery import Recovery
 
 
@@ -147,6 +148,14 @@ class Wording(Record):
     )
 
 
+class Family(Record):
+    """The candidates of a registered test, which are frozen together."""
+
+    members: dict[str, str]
+    """Each one's own key."""
+    settings: list[int]
+
+
 class Selected(Evidence):
     """All that a claim hands to the verdict: its findings, its candidates and where its holdout stands."""
 
@@ -167,6 +176,7 @@ class Selected(Evidence):
     """Whether the best candidate has passed all but the gates on the holdout's size and power."""
     forecast: Forecast | None = None
     frozen: dict[str, str] = {}
+    family: Family | None = None
     blind: bool = False
     """Whether no real label has been used, so that there is a nominee but no score."""
     unconfirmable: dict[str, str] = {}
@@ -183,7 +193,7 @@ class Selected(Evidence):
 
 
 class Exported(Evidence):
-    importance: list[Importance] = []
+    explanation: Explanation | None = None
     checks: list[Check] = []
     """Warnings about the best candidate."""
 
@@ -192,3 +202,5 @@ class HeldOut(Evidence):
     """Packed outputs for the sealed rows, by candidate."""
 
     outputs: dict[str, str] = {}
+    omitted: list[str] = []
+    """A sentence for each secondary candidate that could not predict them."""

@@ -1,7 +1,7 @@
 """What a paper reports beside the verdict. All of it describes; none of it decides, or holds a row."""
 
 from unfooled.records.base import Record
-from unfooled.records.diagnostics import Curve, Diagnostics
+from unfooled.records.diagnostics import Curve, Diagnostics, Importance
 
 
 class Measured(Record):
@@ -135,10 +135,24 @@ class Explanation(Record):
     """What one candidate relies on, and how it learns. All from the explored rows."""
 
     candidate: str
+    saved: bool = False
+    """Whether `model.pkl` holds it."""
     features: list[Feature] = []
     """The leading ones. `features.csv` has them all."""
     feature_count: int = 0
     fits: int = 0
     """The training folds that `selected` is a share of."""
+    selects: bool = False
+    """Whether any of them left a feature out."""
     learning_curve: list[LearningPoint] = []
     omitted: list[str] = []
+
+    @property
+    def importance(self) -> list[Importance]:
+        """Of the leading features for which it was measured, the largest first."""
+        measured = [
+            Importance(feature=each.name, drop=each.importance, sd=each.importance_sd or 0.0)
+            for each in self.features
+            if each.importance is not None
+        ]
+        return sorted(measured, key=lambda each: -each.drop)

@@ -117,7 +117,7 @@ def picture(axes: Axes, name: str, title: str, caption: str, alt: str) -> Pictur
     figure = axes.figure
     assert isinstance(figure, Figure)
     width, height = figure.get_size_inches() * POINTS
-    left = 10 + 1.1 * max(_length(tick.get_text()) for tick in axes.get_yticklabels())
+    left = 10 + 1.1 * max((_length(tick.get_text()) for tick in axes.get_yticklabels()), default=4)
     left += 16 if axes.get_ylabel() else 0
     right = 14
     bottom = 34 + _multiplier_room(axes.xaxis)

@@ -18,7 +18,18 @@ LONGEST_TEXT = 8_000
 SHRINKS = (1, 2, 4, 8, 16, 64)
 """Lists and texts are cut by each of these in turn, until the page fits."""
 _CODE = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
-_WORDING = ("number", "score", "percent", "level", "counted", "code", "names", "clipped")
+_WORDING = (
+    "number",
+    "score",
+    "percent",
+    "level",
+    "counted",
+    "code",
+    "names",
+    "clipped",
+    "estimate",
+    "capital",
+)
 """The functions of `claims.describe` that templates have as filters."""
 
 
@@ -64,7 +75,11 @@ def _environment() -> jinja2.Environment:
         "thousands": "{:,}".format,
     }
     environment.filters |= filters | {name: getattr(describe, name) for name in _WORDING}
-    environment.globals["absent"] = describe.ABSENT
+    environment.globals |= {
+        "absent": describe.ABSENT,
+        "digits_of_a_gain": describe.number,
+        "digits_of_a_score": describe.score,
+    }
     return environment
 
 

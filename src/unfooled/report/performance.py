@@ -22,7 +22,7 @@ def _explored(candidate: CandidateRecord, view: View) -> Iterator[Row]:
         "candidate": candidate.name,
         "outcome": "blocked" if view.blocked and candidate.outcome != "failed" else candidate.outcome,
         "target": view.audit.data and view.audit.data.target,
-        "metric": view.metric_of(candidate),
+        "metric": view.scorer_of(candidate),
     }
     summary = common | dict(candidate.spread or ())
     if null := candidate.shuffles:

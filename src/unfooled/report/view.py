@@ -5,10 +5,12 @@ from functools import cached_property
 
 from unfooled.claims.describe import level
 from unfooled.claims.description import Description, descriptions, findings
+from unfooled.paper.names import Plain
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Audit, Confirmation
 from unfooled.records.base import Check
 from unfooled.records.candidates import CandidateRecord
+from unfooled.records.paper import LearningPoint, Measured
 
 VOID = ("blocked", "failed")
 OUTCOMES = ("nominated", "retained", "discarded", *VOID, "baseline")
@@ -30,6 +32,9 @@ class View:
         """The words of the claim that gets the verdict."""
         return descriptions(self.plan)[0]
 
+    def conditions(self, recovery: str) -> str:
+        return "".join(description.conditions(recovery) for description in descriptions(self.plan))
+
     @property
     def blocked(self) -> bool:
         return self.audit.verdict.outcome == "blocked"
@@ -40,10 +45,24 @@ class View:
         found = self.audit.confirmation
         return found if found and found.current and not self.blocked else None
 
+    @property
+    def subject(self) -> str | None:
+        """The candidate that the verdict is about."""
+        selection = self.audit.selection
+        return self.audit.verdict.candidate or (selection.best if selection else None)
+
+    @property
+    def lead(self) -> CandidateRecord | None:
+        return next((each for each in self.audit.candidates if each.name == self.subject), None)
+
+    @property
+    def baseline(self) -> str:
+        return self.description.baseline_name()
+
     @cached_property
     def ranked(self) -> list[CandidateRecord]:
         """The candidates, first the one that the verdict is about, then by outcome and gain."""
-        lead = self.audit.verdict.candidate or (self.audit.selection and self.audit.selection.best)
+        lead = self.subject
         return sorted(
             self.audit.candidates, key=lambda c: (c.name != lead, OUTCOMES.index(c.outcome), -(c.gain or 0))
         )
@@ -61,13 +80,69 @@ class View:
     def pipelines(self) -> list[CandidateRecord]:
         return [*self.ranked, *filter(None, [self.audit.baseline])]
 
+    def scorer_of(self, candidate: CandidateRecord) -> str:
+        """The metric as the plan names it. A `score` function may return one of its own."""
+        return candidate.settings.get("metric", self.audit.metric or "score")
+
+    def plain(self, scorer: str | None = None) -> Plain:
+        return self.description.plain_metric(scorer or self.audit.metric or "score")
+
     @property
     def metric(self) -> str:
-        return self.audit.metric or "score"
+        """The declared metric, as a paper calls it."""
+        return self.plain().name
 
-    def metric_of(self, candidate: CandidateRecord) -> str:
-        """A `score` function may return a metric of its own."""
-        return candidate.settings.get("metric", self.metric)
+    def shown(self, score: float | None, scorer: str | None = None) -> float | None:
+        """A scorer's value as a paper reports it: a loss is positive."""
+        return score and self.plain(scorer).sign * score
+
+    @property
+    def scores(self) -> tuple[Measured, Measured] | None:
+        """The subject's and the baseline's: from the look if there is one, and else from exploration."""
+        look, lead, baseline = self.confirmed, self.lead, self.audit.baseline
+        if look and look.metrics and look.baseline_metrics:
+            return look.metrics[0], look.baseline_metrics[0]
+        if look:
+            own, other = look.score, look.baseline_score
+        elif lead and baseline and lead.gain is not None and not self.blocked:
+            own, other = lead.score, baseline.score
+        else:
+            return None
+        return Measured(name=self.metric, value=self.shown(own)), Measured(
+            name=self.metric, value=self.shown(other)
+        )
+
+    def explored_gain(self, candidate: CandidateRecord) -> Measured:
+        """With the one interval that it has in exploration."""
+        selection = self.audit.selection
+        limits = selection if selection and selection.best == candidate.name else candidate.spread
+        lower, upper = (limits.lower, limits.upper) if limits else (None, None)
+        return Measured(name="gain", value=candidate.gain, lower=lower, upper=upper)
+
+    @property
+    def gain(self) -> Measured | None:
+        """That of `scores`."""
+        if look := self.confirmed:
+            return Measured(name="gain", value=look.gain, lower=look.lower, upper=look.upper)
+        return self.explored_gain(self.lead) if self.lead and self.scores else None
+
+    @property
+    def interval(self) -> str:
+        """The name of the interval of `gain`."""
+        if self.confirmed:
+            return f"{level(self.confirmed.alpha)} confidence interval"
+        return f"approximate {level(self.plan.decision.alpha)} interval"
+
+    @property
+    def learning_curve(self) -> list[LearningPoint]:
+        explanation, sign = self.audit.explanation, self.plain().sign
+        points = []
+        for point in explanation.learning_curve if explanation and not self.blocked else []:
+            lowest, highest = sorted([sign * point.lowest, sign * point.highest])
+            points.append(
+                point.model_copy(update={"score": sign * point.score, "lowest": lowest, "highest": highest})
+            )
+        return points
 
     @property
     def power(self) -> float | None:
@@ -91,8 +166,9 @@ class View:
         found, gain = candidate.spread, candidate.gain
         if found is None or gain is None:
             return None
+        limits = self.explored_gain(candidate)
         low, high = {
-            "interval": (found.lower, found.upper),
+            "interval": (limits.lower, limits.upper),
             "range": (found.minimum, found.maximum),
             "sd": (None, None) if found.sd is None else (gain - found.sd, gain + found.sd),
         }[self.plan.decision.spread]

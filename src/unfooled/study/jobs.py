@@ -4,13 +4,13 @@ import argparse
 import atexit
 import gc
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
+from unfooled.claims.contract import LOOKS
 from unfooled.errors import EditedError, UserError, explained, listing
-from unfooled.files import digest, replacing, write_text
+from unfooled.files import digest, write_text
 from unfooled.records import files
 from unfooled.records.audit import Audit
 from unfooled.study import reports
@@ -19,16 +19,15 @@ from unfooled.study.workflow import CONFIRMING, ERRORS, study_of_job
 
 
 def _publish(study: Study, audit: Audit) -> None:
+    from unfooled.engine.audit import gates_of
     from unfooled.report import write_report
 
     if study.again().key != study.key:
         raise EditedError
     reports.remove_reports(study.reports)
-    write_text(study.reports / files.PREDICTIONS, "candidate,line,id,seed,fold,truth,prediction,score\n")
-    for name in (files.PREDICTIONS, files.MODEL):
-        if audit.candidates and (study.folder / name).exists():
-            with replacing(study.reports / name) as scratch:
-                shutil.copyfile(study.folder / name, scratch)
+    confirmed = gates_of(study).confirmed
+    folders = [study.folder, *([LOOKS / confirmed[2]] if confirmed else [])] if audit.candidates else []
+    reports.gather(folders, study.reports)
     write_report(audit, study.reports)
     write_text(study.reports / files.JSON, audit.model_dump_json(indent=1) + "\n")
     reports.stamp(study.reports, study.stamp)

@@ -1,24 +1,51 @@
 """The reports on disk: whether they are current, and what they say in a few lines."""
 
+import csv
 import json
 import shutil
-import textwrap
+from itertools import islice
 from pathlib import Path
 
-from unfooled.files import file_digest, write_text
+from unfooled.files import file_digest, replacing, write_text
 from unfooled.records.audit import Audit
-from unfooled.records.files import FIGURES, HTML, JSON, METHODS, MODEL, PERFORMANCE, PREDICTIONS
+from unfooled.records.files import (
+    FEATURES,
+    FIGURES,
+    HTML,
+    JSON,
+    MODEL,
+    PREDICTION_COLUMNS,
+    PREDICTIONS,
+    REPORTS,
+)
+from unfooled.report.terminal import summary_lines
 
 STAMPS = ".audited-*"
 
 
 def remove_reports(folder: Path) -> None:
-    for path in [
-        *folder.glob(STAMPS),
-        *(folder / name for name in (JSON, HTML, PERFORMANCE, PREDICTIONS, METHODS, MODEL)),
-    ]:
+    for path in [*folder.glob(STAMPS), *(folder / name for name in REPORTS)]:
         path.unlink(missing_ok=True)
     shutil.rmtree(folder / FIGURES, ignore_errors=True)
+
+
+def gather(sources: list[Path], folder: Path) -> None:
+    """Copy the files that jobs left in these folders. Their predictions are joined under one header."""
+    for path in (source / name for source in sources for name in (MODEL, FEATURES)):
+        if path.exists():
+            with replacing(folder / path.name) as scratch:
+                shutil.copyfile(path, scratch)
+    parts = [source / PREDICTIONS for source in sources if (source / PREDICTIONS).exists()]
+    with (
+        replacing(folder / PREDICTIONS) as scratch,
+        scratch.open("w", newline="", encoding="utf-8") as stream,
+    ):
+        writer = csv.writer(stream)
+        if not parts:
+            writer.writerow(PREDICTION_COLUMNS)
+        for place, part in enumerate(parts):
+            with part.open(newline="", encoding="utf-8") as rows:
+                writer.writerows(islice(csv.reader(rows), 1 if place else 0, None))
 
 
 def stamp(folder: Path, path: Path) -> None:
@@ -43,23 +70,4 @@ def read_audit(folder: Path) -> Audit:
 
 
 def summary(audit: Audit, folder: Path) -> str:
-    verdict = audit.verdict
-    blocked = [
-        f"`{c.name}` {c.outcome}: {c.reason}" for c in audit.candidates if c.outcome in ("blocked", "failed")
-    ]
-    lines = [
-        *verdict.reasons,
-        *filter(None, [verdict.scope]),
-        *([] if verdict.outcome == "blocked" else blocked[:5]),
-    ]
-    wrapped = (
-        textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
-        for line in lines
-    )
-    head = (
-        f"Verdict: {verdict.outcome}{f' `{verdict.candidate}`' if verdict.candidate else ''}"
-        f" ({verdict.stage})"
-    )
-    return "\n".join(
-        ["", head, *wrapped, f"Next: {verdict.next_step}", f"Report: {(folder / HTML).absolute()}"]
-    )
+    return "\n".join(["", *summary_lines(audit), f"Report: {(folder / HTML).absolute()}"])

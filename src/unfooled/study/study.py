@@ -54,6 +54,8 @@ class Study(Workspace):
     """Digests by file, size and time of change, so that one run hashes a table once."""
     _loaded: dict[Path, Any] = field(default_factory=dict)
 
+    keeps_files = True
+
     @classmethod
     def load(cls, config: dict[str, Any], packages: dict | None = None, tables: dict | None = None) -> Self:
         name = None if config.get("plan") in (None, "config") else str(config["plan"])
@@ -120,6 +122,10 @@ class Study(Workspace):
         if self.again().key != self.key:
             raise EditedError
         reports.remove_reports(self.reports)
+        # Other plans saved their own best model. From now on it has to be the one that is scored.
+        for exports in self.folder.parent.glob("*/exports"):
+            if exports.parent != self.folder:
+                shutil.rmtree(exports)
 
     def read(self, path: Path, options: ReadOptions, expected: "Expected") -> "Table":
         from unfooled.data.reading import read_table
@@ -160,9 +166,6 @@ class Study(Workspace):
 
     def finished(self, folder: Path) -> list[Path]:
         return list(folder.glob("*.json"))
-
-    def attach(self, name: str, write: Callable[[Path], None]) -> None:
-        write(self.folder / name)
 
     @property
     def commit(self) -> str | None:

@@ -4,10 +4,13 @@ from unfooled.checks.standards import standards
 from unfooled.checks.versions import version_drift
 from unfooled.errors import listing
 from unfooled.plan.model import Plan
-from unfooled.records.audit import Audit, Event, Provenance, Selection
+from unfooled.records.audit import Audit, Event, Provenance, Selection, Verdict
 from unfooled.records.base import Check, Finder
+from unfooled.records.candidates import CandidateRecord, Tried
+from unfooled.records.diagnostics import Diagnostics
 from unfooled.records.entries import Seal
 from unfooled.records.evidence import Exported
+from unfooled.records.paper import Explanation
 from unfooled.verdict.gates import Gates
 from unfooled.verdict.history import history, inventory
 from unfooled.verdict.wording import verdict_of
@@ -59,6 +62,31 @@ def _authority(gates: Gates) -> Check:
     )
 
 
+def _candidates(gates: Gates, verdict: Verdict, tried: list[Tried]) -> list[CandidateRecord]:
+    look, late = gates.confirmation, set()
+    if look and look.current:
+        late = {each.name for each in tried if each.state == "current" and each.time > look.time}
+        late -= {verdict.candidate, *look.candidate_scores, *(each.candidate for each in look.secondary)}
+    nominated = {"outcome": "nominated", "reason": "It was chosen for confirmation."}
+    candidates = []
+    for each in gates.selected.candidates:
+        if each.name == verdict.candidate and not gates.selected.blind:
+            each = each.model_copy(update=nominated)
+        elif each.name in late and each.outcome in ("retained", "discarded"):
+            reason = (
+                "It was added after the confirmation, so it is exploratory and cannot change the verdict."
+            )
+            each = each.model_copy(update={"after_look": True, "reason": reason})
+        candidates.append(each)
+    return [*candidates, *gates.selected.scripts]
+
+
+def _with_importance(diagnostics: Diagnostics | None, explanation: Explanation | None) -> Diagnostics | None:
+    if not (diagnostics and explanation and diagnostics.candidate == explanation.candidate):
+        return diagnostics
+    return diagnostics.model_copy(update={"importance": explanation.importance})
+
+
 def assemble(gates: Gates, standard: Plan | None, provenance: Provenance, exported: list[Exported]) -> Audit:
     """The claim adds its scope, its contract and its limitations."""
     plan, selected, ledger = gates.plan, gates.selected, gates.ledger
@@ -68,7 +96,7 @@ def assemble(gates: Gates, standard: Plan | None, provenance: Provenance, export
     tried = inventory(ledger, selected, gates.plan_name)
     rivals = [each for each in tried if selected.baseline is None or each.name != selected.baseline.name]
     selection = _selection(gates, len(rivals))
-    importance = [each for found in exported for each in found.importance]
+    explanation = next((found.explanation for found in exported if found.explanation), None)
     checks = [
         *gates.checks,
         *(check for found in exported for check in found.checks),
@@ -82,7 +110,6 @@ def assemble(gates: Gates, standard: Plan | None, provenance: Provenance, export
     if selected.environments:
         sealed = [seal.versions for _, seal in ledger.of(Seal) if seal.id in seals]
         checks.append(version_drift({"the seal": sealed[0] if sealed else {}} | selected.environments))
-    nominated = {"outcome": "nominated", "reason": "It was chosen for confirmation."}
     return Audit(
         claim=plan.claim,
         verdict=verdict,
@@ -91,21 +118,15 @@ def assemble(gates: Gates, standard: Plan | None, provenance: Provenance, export
         data=selected.summary,
         checks=checks,
         baseline=selected.baseline,
-        candidates=[
-            c.model_copy(update=nominated) if c.name == verdict.candidate and not selected.blind else c
-            for c in [*selected.candidates, *selected.scripts]
-        ],
+        candidates=_candidates(gates, verdict, tried),
         inventory=tried,
         selection=selection,
         power=gates.power,
         confirmation=gates.confirmation,
         looks=list(gates.confirmations.values()),
         recovery=selected.recovery,
-        diagnostics=(
-            selected.diagnostics.model_copy(update={"importance": importance})
-            if selected.diagnostics
-            else None
-        ),
+        diagnostics=_with_importance(selected.diagnostics, explanation),
+        explanation=explanation,
         plan=plan.filled(),
         history=events,
         provenance=provenance,

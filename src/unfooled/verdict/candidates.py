@@ -1,8 +1,12 @@
 """Each candidate's outcome, and which one goes forward. Tables and imported runs share this."""
 
+from collections.abc import Iterable
+
+from unfooled.files import digest
 from unfooled.plan.decision import Decision
 from unfooled.records.base import Check, blocking
 from unfooled.records.candidates import CandidateRecord
+from unfooled.records.evidence import Family
 
 
 def _failures(checks: list[Check], name: str) -> list[Check]:
@@ -40,6 +44,11 @@ def _obstacle(candidate: CandidateRecord, checks: list[Check]) -> str | None:
         c for c in checks if (c.subject, c.id) == (candidate.name, "label_probe") and c.status != "pass"
     ]
     return next((check.summary for check in [*_failures(checks, candidate.name), *unprobed]), None)
+
+
+def family_key(family: Family, names: Iterable[str]) -> str:
+    """The frozen plan of a registered test of these candidates."""
+    return digest(sorted(family.members.get(name, "") for name in names), *family.settings)
 
 
 def rivals(

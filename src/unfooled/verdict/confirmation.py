@@ -31,7 +31,7 @@ def _on_the_interval(
     return outcome, f"{seen}, so a gain above {minimum:g} is neither shown nor ruled out."
 
 
-def _interval(estimate: Estimate, alpha: float) -> tuple[float, float]:
+def interval_of(estimate: Estimate, alpha: float) -> tuple[float, float]:
     above = estimate.error if estimate.error_above is None else estimate.error_above
     critical = critical_t(alpha, estimate.df)
     return estimate.gain - critical * estimate.error, estimate.gain + critical * above
@@ -41,7 +41,7 @@ def _on_the_shuffles(test: ShuffleTest, gain: float | None, alpha: float) -> tup
     p = test.p_values[test.best]
     if p is None or gain is None:
         return "abstain", "The metric is undefined on the real labels, so there is no p-value."
-    seen = f"(p = {p:.2g} from {test.shuffles:,} shuffles, adjusted over the candidates)"
+    seen = f"(p = {p:.2g} for any signal, from {test.shuffles:,} shuffles, adjusted over the candidates)"
     if p > alpha:
         return "abstain", f"No candidate does better on the real labels than on shuffled ones {seen}."
     if gain <= 0:
@@ -55,7 +55,7 @@ def judge(
     outcome: Outcome = "abstain"
     interval, reasons = None, [str(found.doubt)]
     if found.estimate:
-        interval = _interval(found.estimate, alpha)
+        interval = interval_of(found.estimate, alpha)
         outcome, reason = _on_the_interval(found.estimate.gain, *interval, minimum, alpha)
         reasons = [reason]
         if found.reference and not found.over_constant:
@@ -75,13 +75,13 @@ def judge(
         if result.holds is None
     ]
     if level := found.over_constant:
-        lower = _interval(level, alpha)[0]
+        lower = interval_of(level, alpha)[0]
         if lower <= found.constant_minimum:
             doubts.append(
                 f"It is not shown to beat {found.reference or _TYPICAL} "
                 f"(gain {level.gain:.3g}, lower limit {lower:.3g}), so it may only track a trend or the site."
             )
-    if found.foresight and _interval(found.foresight, alpha * FORESIGHT_SHARE)[0] <= 0:
+    if found.foresight and interval_of(found.foresight, alpha * FORESIGHT_SHARE)[0] <= 0:
         doubts.append(
             "It is not shown to foresee the label. In a series that wanders, low points are followed by rises"
             " in hindsight, and that alone can give this gain."
@@ -112,6 +112,7 @@ def confirmation(look: Look, entry: Entry, result: Result, *, current: bool) -> 
         reasons.append("Labels were corrected after the opening, and the same frozen plan was scored again.")
     test = found.shuffle_test
     return Confirmation(
+        **dict(found.evaluation or {}),
         candidate=test.best if test else opening.candidate,
         target=opening.target,
         metric=opening.metric,
@@ -134,6 +135,7 @@ def confirmation(look: Look, entry: Entry, result: Result, *, current: bool) -> 
         current=current,
         time=entry.time,
         baseline=None if found.over_constant else found.reference,
+        weighted=bool(found.estimate and found.estimate.error_above is not None),
         opened_anyway=opening.anyway,
         p_value=test.p_values[test.best] if test else None,
         candidate_scores=test.scores if test else {},

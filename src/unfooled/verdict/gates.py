@@ -8,8 +8,9 @@ from unfooled.ledger.store import RESTORE, Ledger
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Confirmation, Power
 from unfooled.records.base import Check, Finder, blocking
-from unfooled.records.entries import Note, Opening
+from unfooled.records.entries import Note, Opening, Seal
 from unfooled.records.evidence import Selected
+from unfooled.verdict.candidates import family_key
 from unfooled.verdict.confirmation import confirmation
 from unfooled.verdict.power import power_checks, power_of
 
@@ -35,10 +36,24 @@ class Gates:
         plan = f" --config plan={self.plan_name}" if self.plan_name else ""
         return f"`snakemake -c all {rule}{plan}`"
 
+    @cached_property
+    def _frozen(self) -> dict[str, str]:
+        """Candidates that were added after a registered test stand outside the family that it froze."""
+        selected = self.selected
+        for look in self.looks:
+            for _, result in look.results:
+                test = result.measurement.shuffle_test
+                if not (test and selected.family and selected.lineage):
+                    continue
+                same_labels = result.labels == selected.lineage.labels
+                if same_labels and family_key(selected.family, test.scores) == look.opening.frozen:
+                    return selected.frozen | {test.best: look.opening.frozen}
+        return selected.frozen
+
     def _holdout_for(self, nominee: str | None) -> HoldoutState:
         if self.selected.lineage is None:
             return HoldoutState("sealed", 1)
-        return holdout_state(self.ledger, self.selected.lineage, self.selected.frozen, nominee)
+        return holdout_state(self.ledger, self.selected.lineage, self._frozen, nominee)
 
     @cached_property
     def looks(self) -> list[Look]:
@@ -129,6 +144,14 @@ class Gates:
         }
 
     @property
+    def confirmed(self) -> tuple[str, Confirmation, str] | None:
+        """While a result is the verdict: its candidate's name today, the result, and its entry's hash."""
+        found, holdout = self.confirmation, self.holdout
+        if not (found and found.current and holdout.candidate and holdout.result):
+            return None
+        return found.candidate if self.selected.blind else holdout.candidate, found, holdout.result.hash
+
+    @property
     def confirmation(self) -> Confirmation | None:
         """The result for these rows and this target, even if the plan has changed since."""
         look = self.holdout.look
@@ -170,10 +193,18 @@ class Gates:
             case "confirmed":
                 number = self.holdout.number
                 return opening("pass", f"The holdout was opened for this frozen plan, as look {number}.")
+        if self.selected.blind:
+            return opening("not_applicable", "No real label has been scored.")
         return opening(
             "not_applicable",
-            "No real label has been scored." if self.selected.blind else "The holdout is still sealed.",
+            "The holdout is still sealed." if self.sealed_some else "Nothing has been sealed.",
         )
+
+    @property
+    def sealed_some(self) -> bool:
+        """Whether the ledger has a seal of these rows or runs that sets any aside."""
+        seal = self.selected.lineage.seal if self.selected.lineage else None
+        return any(each.id == seal and each.sides.strip("E") for _, each in self.ledger.of(Seal))
 
     @property
     def checks(self) -> list[Check]:

@@ -45,24 +45,11 @@ def power_of(forecast: Forecast, decision: Decision, alpha: float) -> Power:
     )
 
 
-def reach(forecast: Forecast, power: Power | None, decision: Decision) -> str:
-    """What an abstaining audit can still say: how large the gain might be, and what would show it."""
+def reach(forecast: Forecast) -> str:
+    """How large the gain might be, which an abstaining audit can still say."""
     if forecast.upper is None:
         return "No upper limit can be put on the gain."
-    limit = f"The gain is unlikely to exceed {forecast.upper:.3g} (approximate)."
-    if power is None:
-        return limit
-    if power.units_needed:
-        return (
-            f"{limit} For 80% power the holdout would need about {power.units_needed:,} units; it has"
-            f" {power.units}."
-        )
-    if hopeful := _needed(forecast.upper, forecast, decision, power.alpha):
-        return (
-            f"{limit} At the estimated gain no number of holdout units would do; at that limit, {hopeful:,}"
-            " would be needed."
-        )
-    return f"{limit} No number of units would show a gain above {decision.minimum_gain:g}."
+    return f"The gain is unlikely to exceed {forecast.upper:.3g} (approximate)."
 
 
 def power_checks(power: Power, decision: Decision, blocks: int | None) -> list[Check]:

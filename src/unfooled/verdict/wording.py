@@ -10,7 +10,9 @@ from unfooled.verdict.gates import Gates
 from unfooled.verdict.power import reach
 
 _AFTER_CONFIRMATION = {
-    "accept": "This is evidence, not promotion: to promote, run `unfooled record approve --reason TEXT`.",
+    "accept": (
+        "Report it. If it is to be put to use, record that with `unfooled record approve --reason TEXT`."
+    ),
     "reject": "Report the result with its upper limit. Another candidate needs fresh rows.",
     "abstain": "Report the interval. Only fresh rows can settle it.",
 }
@@ -44,7 +46,10 @@ def _nominated(gates: Gates, best: CandidateRecord) -> Verdict:
             " scored."
         ]
     else:
-        reasons = [f"`{best.name}` passed every gate of exploration, with a gain of {best.gain:.3g}."]
+        reasons = [
+            f"`{best.name}` gained {best.gain:.3g} in exploration, and failed none of the checks that ran"
+            " on it."
+        ]
     reasons += [check.summary for check in gates.checks if (check.id, check.subject, check.status) in wary]
     step = f"When the plan is final, spend the one look: {gates.command('confirm')}."
     if gates.holdout.state != "sealed":
@@ -64,8 +69,8 @@ def _abstained(gates: Gates, best: CandidateRecord | None) -> Verdict:
     reasons += [check.summary for check in gates.doubts]
     step = "Bring the analysis as a `model` or a `procedure` to have it confirmed."
     if selected.forecast:
-        reasons.append(reach(selected.forecast, gates.power, gates.plan.decision))
-        intact = "The seal is intact. " if sealed else ""
+        reasons.append(reach(selected.forecast))
+        intact = "The seal is intact. " if sealed and gates.sealed_some else ""
         step = f"{intact}Report the upper limit, or come back with {selected.wording.more}."
     elif remedies := [check.remedy for check in gates.doubts if check.remedy]:
         step = remedies[0]

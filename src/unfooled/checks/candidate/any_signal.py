@@ -24,11 +24,13 @@ def check(seen: Results) -> Iterator[Check]:
     floor = f", the least that {shuffles.count} shuffles can give" if p * (shuffles.count + 1) < 1.5 else ""
     screen = " With time this is a screen, not an exact p-value." if seen.forward else ""
     if p <= seen.decision.alpha:
-        yield finding("pass", f"It beats shuffled labels (adjusted p = {p:.2g}{floor}).{screen}")
+        yield finding(
+            "pass", f"It beats shuffled labels (adjusted p = {p:.2g} for any signal{floor}).{screen}"
+        )
     else:
         yield finding(
             "fail",
             "It does no better than the best candidate does on shuffled labels (adjusted p ="
-            f" {p:.2g}).{screen}",
+            f" {p:.2g} for any signal).{screen}",
             "Collect more units or better features. More candidates only raise the bar.",
         )

@@ -2,33 +2,38 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unfooled.checks.unused_keys import Idle
 from unfooled.claims.prediction.jobs import PredictionJobs
 from unfooled.plan.model import BASELINE
+from unfooled.records.audit import Confirmation
 from unfooled.records.base import Check
 from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Selected
 
 if TYPE_CHECKING:
-    from unfooled.claims.prediction.work import Work
+    from unfooled.claims.prediction.unsealing import WorkWithHoldout
 
 
 class Prediction(PredictionJobs):
     """Split, screen, replicate, shuffle, select and confirm."""
 
     @cached_property
-    def work(self) -> "Work":
-        from unfooled.claims.prediction.work import Work
+    def work(self) -> "WorkWithHoldout":
+        from unfooled.claims.prediction.unsealing import WorkWithHoldout
 
-        return Work(self)
+        return WorkWithHoldout(self)
 
     def select(self, selected: Selected) -> Selected:
         return self.work.select()
 
     def measurer(self, name: str) -> Callable[[float], Measurement]:
         return self.work.measurer(name)
+
+    def export_look(self, name: str, found: Confirmation, folder: Path) -> None:
+        self.work.export_look(name, found, folder)
 
     def rule(self) -> dict[str, Any]:
         plan = self.plan

@@ -3,71 +3,46 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from unfooled.claims.describe import code, counted, names, series
+from unfooled.claims.describe import code, counted, series
 from unfooled.claims.description import (
     LEDGER_LIMIT,
     UNSEEN_LEAKS,
     Description,
     Leak,
+    Said,
     Terms,
     findings,
     forgotten_versions,
+    passed,
 )
+from unfooled.claims.prediction import people
+from unfooled.claims.prediction.passages import REFERENCES, VARIED, Passages, in_brief
 from unfooled.errors import listing
-from unfooled.plan.model import BASELINE
+from unfooled.paper.names import Plain, plain
+from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.audit import Audit, Confirmation, DataSummary, Selection
 from unfooled.records.candidates import CandidateRecord
 from unfooled.records.evidence import Selected
-
-_UNITS = {"block of rows": "blocks of rows"}
-_VARIED = {"both": "the folds and the model's seed", "split": "the folds", "model": "the model's seed"}
-_PROBES = {
-    "determinism": "a rerun with the same seed",
-    "label_probe": "replacing the test labels",
-    "feature_probe": "perturbing other test rows",
-    "positive_control": "a planted effect",
-    "control": "a known real effect",
-    "outside_files": "a search for data that it fetches itself",
-}
-_REFERENCES = {
-    "Nadeau and Bengio 2003": (
-        "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239-281. "
-        "doi:10.1023/A:1024068626366"
-    ),
-    "Ojala and Garriga 2010": (
-        "Ojala M, Garriga GC (2010). Permutation tests for studying classifier performance. Journal of "
-        "Machine Learning Research 11:1833-1863."
-    ),
-    "Pedregosa et al. 2011": (
-        "Pedregosa F, Varoquaux G, Gramfort A, et al. (2011). Scikit-learn: machine learning in Python. "
-        "Journal of Machine Learning Research 12:2825-2830."
-    ),
-    "Phipson and Smyth 2010": (
-        "Phipson B, Smyth GK (2010). Permutation p-values should never be zero: calculating exact "
-        "p-values when permutations are randomly drawn. Statistical Applications in Genetics and "
-        "Molecular Biology 9(1):39. doi:10.2202/1544-6115.1585"
-    ),
-    "Rubin 1981": (
-        "Rubin DB (1981). The Bayesian bootstrap. Annals of Statistics 9:130-134. doi:10.1214/aos/1176345338"
-    ),
-    "Westfall and Young 1993": (
-        "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing: Examples and Methods for "
-        "p-Value Adjustment. New York: Wiley."
-    ),
-}
+from unfooled.records.paper import Headcount, Measured
 
 
-def _passed(audit: Audit, *ids: str) -> bool:
-    """Whether each of these checks ran, and passed wherever it was tried."""
-    return all({check.status for check in findings(audit, each)} == {"pass"} for each in ids)
+def cells_of(plan: Plan) -> str | None:
+    """What a metric that ranks rows compares them within."""
+    cells = {
+        "folds": plan.registered,
+        "sites": plan.table.site,
+        "strata": plan.shuffles.within,
+        "periods": plan.table.forward,
+    }
+    return series([name for name, declared in cells.items() if declared]) or None
 
 
 class PredictionDescription(Description):
-    references = _REFERENCES
+    references = REFERENCES
 
     @property
     def _varied(self) -> str:
-        return _VARIED["model" if self.plan.table.forward else self.plan.replicates.vary]
+        return VARIED["model" if self.plan.table.forward else self.plan.replicates.vary]
 
     def question(self) -> str:
         return f"Can {code(self.plan.table.target)} be predicted better than by the baseline?"
@@ -84,7 +59,10 @@ class PredictionDescription(Description):
                 ", not new subjects or sites",
             )
         if self.plan.holdout.path or self.plan.holdout.column:
-            rows, beyond = "rows like those that the plan seals by name", ", not every new source"
+            held = (
+                f"those in {code(self.plan.holdout.path)}" if self.plan.holdout.path else "the held-out ones"
+            )
+            rows, beyond = f"rows like {held}", ", not every new source"
         elif data.site:
             rows, beyond = f"{rows}, at these levels of `{data.site}`", ", not new sites"
         measured = f" A gain is over {listing(data.confounds)} as measured." if data.confounds else ""
@@ -141,21 +119,21 @@ class PredictionDescription(Description):
     def leakage(self, audit: Audit) -> dict[str, Leak]:
         data = self.plan.table
         leaks: dict[str, Leak] = defaultdict(Leak)
-        if _passed(audit, "seal", "separation"):
+        if passed(audit, "seal", "separation"):
             leaks["L1.1"].proof = "Rows were sealed before any fit, and none of them has been explored."
-        if _passed(audit, "feature_probe", "label_probe") and not data.prepare:
+        if passed(audit, "feature_probe", "label_probe") and not data.prepare:
             leaks["L1.2"].proof = "No candidate's outputs moved when other test rows were changed."
-        if _passed(audit, "label_probe") and (not data.prepare or _passed(audit, "prepare_probe")):
+        if passed(audit, "label_probe") and (not data.prepare or passed(audit, "prepare_probe")):
             leaks[
                 "L1.3"
             ].proof = "No candidate's predictions can depend on the labels that they are scored against."
-        if _passed(audit, "duplicates", "near_duplicates"):
+        if passed(audit, "duplicates", "near_duplicates"):
             leaks["L1.4"].proof = "No copies were found, beyond chance."
-        if _passed(audit, "separation") and data.forward:
+        if passed(audit, "separation") and data.forward:
             leaks[
                 "L3.1"
             ].proof = "Every fold, and the holdout, lies later than the rows that its model was fitted on."
-        if _passed(audit, "separation") and data.group:
+        if passed(audit, "separation") and data.group:
             leaks["L3.2"].proof = f"Each group of {code(data.group.column)} stays on one side."
         if data.prepare:
             leaks["L1.2"].caveat = leaks["L1.3"].caveat = f"{code(data.prepare)} saw every row."
@@ -166,129 +144,121 @@ class PredictionDescription(Description):
         leaks["L3.1" if data.forward else "L3.2"].findings = [c for c in separation if c.status == "fail"]
         return leaks
 
-    def methods(self, audit: Audit, ranked: list[CandidateRecord]) -> Iterator[str]:
+    def _passages(self, audit: Audit) -> Passages:
+        return Passages(self.plan, audit, self.plain_metric(audit.metric or "score").name)
+
+    def methods(
+        self, audit: Audit, ranked: list[CandidateRecord], look: Confirmation | None
+    ) -> Iterator[Said]:
+        passages = self._passages(audit)
         if audit.data:
-            yield from self._table(audit, audit.data)
-        scored = [candidate for candidate in ranked if candidate.gain is not None]
-        if scored and audit.baseline:
-            yield from self._cross_validation(audit, scored, audit.baseline)
-        yield from self._probes(audit)
-        yield from self._shuffles(audit)
+            yield from passages.table(audit.data)
+            yield from passages.split(audit.data)
+        tested = look.candidate_scores if look else {}
+        compared = [each for each in ranked if each.gain is not None or each.name in tested]
+        if compared and audit.baseline:
+            yield from passages.models(compared, audit.baseline)
+        yield from passages.probes()
+        yield from passages.shuffles(look)
+        if audit.verdict.outcome != "blocked":
+            yield from passages.explanation()
 
-    def confirmation(self, look: Confirmation) -> tuple[str, str]:
-        if look.p_value is not None or self.plan.registered:
+    def confirmation(self, audit: Audit, look: Confirmation) -> Iterator[Said]:
+        return self._passages(audit).look(look)
+
+    def results(self, audit: Audit, look: Confirmation | None) -> Iterator[Said]:
+        if audit.data:
+            which = "data" if self.plan.registered else "development data"
+            yield (
+                "counts",
+                f"The {which} were {people.with_classes(self.plan, audit.data, audit.data.explored)}.",
+            )
+        if audit.data and look and not self.plan.registered:
+            yield "counts", f"The held-out data were {self._scored(audit.data, look)}."
+
+    def _scored(self, data: DataSummary, look: Confirmation) -> str:
+        return people.with_classes(
+            self.plan, data, look.counts or Headcount(rows=look.rows, units=look.units)
+        )
+
+    def whom(self, audit: Audit, look: Confirmation | None) -> str | None:
+        data, plan = audit.data, self.plan
+        if data is None:
+            return None
+        if audit.verdict.outcome == "blocked":
             return (
-                (
-                    "Each candidate was then cross-validated once on the real labels of all"
-                    f" {counted(look.rows, 'row')}."
-                ),
-                "shuffle test",
+                f"{counted(data.rows, 'row')} and {counted(data.features, 'feature')}, to predict"
+                f" {code(data.target)}."
             )
-        scoring = (
-            f"{code(look.candidate)} and the baseline were then fitted on the exploration rows and "
-            f"scored on {counted(look.rows, 'held-out row')}."
-        )
-        return scoring, "interval (Bayesian bootstrap over units; Rubin 1981)"
+        everyone = people.with_classes(plan, data, data.explored)
+        if plan.registered:
+            return f"Cross-validated on all {everyone}." if look else f"All {everyone}. None is set aside."
+        if look:
+            return (
+                f"Tested on {self._scored(data, look)}. Developed on another"
+                f" {people.size(plan, data, data.explored)}."
+            )
+        opened = audit.confirmation or any(event.kind == "opening" for event in audit.history)
+        kept = f" Another {people.rows(plan, data.holdout_rows)} are set aside for the final test."
+        return f"Cross-validated on {everyone}.{kept if data.holdout_rows and not opened else ''}"
 
-    def _table(self, audit: Audit, data: DataSummary) -> Iterator[str]:
-        plan = self.plan.table
-        task = f"{len(data.classes)} classes" if data.classes else data.task
-        yield (
-            f"The table had {counted(data.rows, 'labelled row')} and {counted(data.features, 'feature')}; "
-            f"the target was {code(data.target)} ({task})."
-        )
-        if plan.prepare:
-            yield f"It was made by {code(plan.prepare)}, which saw every row and label."
-            if _passed(audit, "prepare_probe"):
-                yield "Run again with the labels shuffled, that code gave the same features."
-        how = "the latest" if plan.forward else "drawn at random"
-        if self.plan.holdout.declared:
-            how = "as the plan named them"
-        if data.unit != "row":
-            how += f"; {counted(data.holdout_units, data.unit, _UNITS.get(data.unit))}"
+    def tested_on(self, look: Confirmation) -> str:
         if self.plan.registered:
-            yield "There was no holdout. The analysis was developed and frozen on shuffled labels."
-        else:
-            yield (
-                f"We sealed {counted(data.holdout_rows, 'row')} as a holdout ({how}) "
-                f"and kept {data.exploration_rows:,} for exploration."
-            )
-        if data.left_out_rows:
-            yield f"Neither side used the other {counted(data.left_out_rows, 'row')}."
-        if plan.group and not any(check.status == "fail" for check in findings(audit, "separation")):
-            yield f"Rows of one group ({code(plan.group.column)}) stayed on one side of every split."
-        if findings(audit, "proxy_feature"):
-            yield (
-                "The exploration rows were scanned for copies, undeclared structure and proxies of the label."
-            )
+            return "In a test that was fixed before any real score was seen"
+        return "On held-out data" if look.independent else "On held-out data that were not all new"
 
-    def _model(self, candidate: CandidateRecord) -> str:
-        entry = self.plan.compared[candidate.name]
-        words = code(candidate.settings.get("class", entry.source))
-        if entry.features:
-            words += f", on {counted(candidate.settings['features'], 'feature')}"
-        if entry.tune:
-            words += f", tuned over {names(list(entry.tune))} in inner folds"
-        if "penalty" in candidate.settings:
-            words += ", with its penalty tuned in inner folds"
-        return words
+    def stage(self, look: Confirmation | None) -> str:
+        return "Held out" if look and not self.plan.registered else "Cross-validated"
 
-    def _cross_validation(
-        self, audit: Audit, scored: list[CandidateRecord], baseline: CandidateRecord
-    ) -> Iterator[str]:
-        candidates = series([f"{code(c.name)} ({self._model(c)})" for c in scored], most=12)
-        scheme = "forward-in-time cross-validation" if self.plan.table.forward else "cross-validation"
-        yield (
-            f"We compared {candidates} with a baseline ({self._model(baseline)}) by "
-            f"{code(audit.metric or 'score')}, in {counted(len(baseline.replicates), 'replicate')} of "
-            f"{scheme} with up to {self.plan.replicates.folds} folds. Replicates varied {self._varied}, "
-            f"and the gain is the {self.plan.decision.center} of their paired differences."
-        )
-        if any("class" in c.settings and ":" not in c.settings["model"] for c in [*scored, baseline]):
-            yield (
-                "Standard estimators were run through scikit-learn (Pedregosa et al. 2011), with their "
-                "preprocessing fitted inside each training fold."
-            )
-        if any(c.spread and c.spread.lower is not None for c in scored):
-            yield (
-                "Intervals over replicates are approximate, with corrected variance (Nadeau and Bengio 2003)."
-            )
+    @property
+    def untested(self) -> str:
+        if self.plan.registered:
+            return "this plan has not been run on the real labels"
+        return "this plan has not been tested on held-out data"
 
-    def _probes(self, audit: Audit) -> Iterator[str]:
-        procedures = {c.name for c in [*audit.candidates, audit.baseline] if c and c.kind == "procedure"}
-        ran = {
-            check.id
-            for check in findings(audit, *_PROBES)
-            if check.status != "not_applicable" and (check.id != "label_probe" or check.subject in procedures)
+    def plain_metric(self, name: str) -> Plain:
+        return plain(name)._replace(name=plain(name).within(cells_of(self.plan)))
+
+    def above_chance(self, look: Confirmation) -> Measured | None:
+        """In time, or by cross-validation, a score above chance proves too little."""
+        data, classes = self.plan.table, len(look.counts.classes) if look.counts else 0
+        if data.forward or data.time or self.plan.registered or look.baseline:
+            return None
+        chance = {"roc_auc": 0.5, "balanced_accuracy": 1 / max(1, classes), "r2": 0.0}
+        levels = {self.plain_metric(name).name: level for name, level in chance.items()}
+        if data.site:  # Knowing the site must not count.
+            levels = {self.plain_metric("roc_auc").name: 0.5}
+        first = next((each for each in look.metrics if each.name in levels), None)
+        return first if first and first.lower is not None and first.lower > levels[first.name] else None
+
+    def in_brief(self, candidate: CandidateRecord) -> str:
+        return in_brief(self.plan, candidate)
+
+    def preference(self, audit: Audit) -> str:
+        gains = {
+            each.name: each.gain
+            for each in audit.candidates
+            if each.gain is not None and each.outcome in ("nominated", "retained")
         }
-        if ran:
-            probes = series([words for probe, words in _PROBES.items() if probe in ran])
-            yield f"Where each applied, the code was probed by {probes}."
+        chosen = audit.selection.best if audit.selection else None
+        if chosen in gains and gains[chosen] < max(gains.values()):
+            return ", as the simplest one that passed every check and that no other clearly beat"
+        return ""
 
-    def _shuffles(self, audit: Audit) -> Iterator[str]:
-        data, nulls = self.plan.table, [c.shuffles for c in audit.candidates if c.shuffles]
-        if not nulls:
-            return
-        how = "shuffled within time blocks" if data.forward else "shuffled within folds"
-        if strata := [column for column in dict.fromkeys([data.site, *self.plan.shuffles.within]) if column]:
-            how += f" and within {names(strata)}"
-        if data.group:
-            how += ", respecting the groups"
-        counts = {null.count for null in nulls}
-        times = f"up to {max(counts):,}" if len(counts) > 1 else f"{max(counts):,}"
-        yield (
-            f"Candidates were rerun {times} times with the labels {how}, "
-            "to test for leakage and for signal (Ojala and Garriga 2010; Phipson and Smyth 2010)."
+    def counted(self, audit: Audit, counts: Headcount) -> str:
+        assert audit.data
+        return people.size(self.plan, audit.data, counts)
+
+    def recruits(self, audit: Audit, units: int, look: Confirmation | None) -> str:
+        """Before the look, the classes are taken to be as common as among the explored rows."""
+        data = audit.data
+        assert data
+        rows_a_unit = (
+            look.rows / look.units
+            if look
+            else data.holdout_rows / max(1, audit.power.units if audit.power else data.holdout_units)
         )
-        if sum(null.p_adjusted is not None for null in nulls) > 1:
-            yield "P-values were adjusted by the best score in each shuffle (Westfall and Young 1993)."
-        if any(check.status == "pass" for check in findings(audit, "fast_path")):
-            yield (
-                "Some shuffles were fitted by a faster solver, which was checked against the estimator"
-                " itself."
-            )
-        if data.forward:
-            yield "With ordered rows these p-values are a screen, not exact."
+        return people.recruits(self.plan, data, units, (look and look.counts) or data.explored, rows_a_unit)
 
 
 DESCRIPTION = PredictionDescription

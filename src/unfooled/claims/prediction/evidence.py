@@ -10,6 +10,7 @@ from unfooled.checks.shuffle_leak import shuffle_leak
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.replicates import centre, spread_of
 from unfooled.design.shuffles import shuffle_p_value
+from unfooled.paper.measures import ANY_NUMBER, measure_of
 from unfooled.records.base import Check, Finder
 from unfooled.records.candidates import Replicate, Shuffles, Spread
 from unfooled.records.evidence import Evidence, Predicted, Replicated, Screen, Shuffled
@@ -142,6 +143,16 @@ class CandidateEvidence:
     def repeats_itself(self) -> bool:
         return len({run.outputs for run in self.runs}) == 1
 
+    def _within_range(
+        self, interval: tuple[float, float], gain: float, baseline: "CandidateEvidence"
+    ) -> tuple[float, float]:
+        """No limit on a gain may stand for a score that the metric cannot take."""
+        exploration = self.exploration
+        measure = measure_of(exploration.metric, exploration.target)
+        worst, best = sorted(measure.sign * bound for bound in measure.bounds or ANY_NUMBER)
+        level = centre(baseline.scores, exploration.plan.decision)
+        return max(interval[0], min(gain, worst - level)), min(interval[1], max(gain, best - level))
+
     def against(self, baseline: "CandidateEvidence") -> tuple[list[Replicate], Spread]:
         plan, design = self.exploration.plan, self.exploration.design
         replicates = [
@@ -162,6 +173,7 @@ class CandidateEvidence:
         error = corrected_error(gains.mean(axis=0, keepdims=True) if fixed else gains)
         middle = centre(self.scores - baseline.scores, plan.decision)
         interval = t_interval(middle, *error, plan.decision.alpha) if error and error[0] > 0 else None
+        interval = interval and self._within_range(interval, middle, baseline)
         varies = (
             f"{_VARIES['model' if fixed else plan.replicates.vary]}. All use the same rows, so they say"
             " little about new ones."

@@ -167,6 +167,7 @@ class Exploration:
         """Refuse every name in the plan that the table does not bear out, before any fit."""
         plan, decision = self.plan, self.plan.decision
         columns = [("shuffles.within", name) for name in plan.shuffles.within]
+        columns += [("report.subgroups", name) for name in plan.report.subgroups]
         columns += [("controls", control.target) for control in plan.controls]
         columns += [("decision.safeguards", guard.by) for guard in decision.safeguards if guard.by]
         for key, column in columns:

@@ -12,14 +12,13 @@ from unfooled.claims.prediction.safeguards import measure_safeguards
 from unfooled.claims.prediction.selection import frozen_plan
 from unfooled.claims.prediction.simplicity import bars, handicaps
 from unfooled.design.shuffles import shuffle_p_value
-from unfooled.files import digest
 from unfooled.plan.model import BASELINE
 from unfooled.records.base import Check, Finder, blocking, finite
 from unfooled.records.candidates import CandidateRecord
 from unfooled.records.entries import Measurement, ShuffleTest
-from unfooled.records.evidence import Selected
+from unfooled.records.evidence import Family, Selected
 from unfooled.stats.outputs import Outputs
-from unfooled.verdict.candidates import with_outcome
+from unfooled.verdict.candidates import family_key, with_outcome
 
 arrangements = Finder("arrangements", "confirmation")
 _READY = "Its code passed on shuffled and planted labels. It has no score until the one look."
@@ -66,9 +65,11 @@ def select(gathered: list[CandidateEvidence], versions: dict[str, str], rule_cod
     baseline, *others = gathered
     exploration, tested = baseline.exploration, family(gathered)
     plan, split = exploration.plan, exploration.split
-    members = sorted(frozen_plan(exploration, each.name, versions, rule_code) for each in tested)
-    frozen = digest(members, plan.replicates.seeds[0], plan.replicates.folds, plan.shuffles.count)
-    names = [each.name for each in tested]
+    frozen = Family(
+        members={each.name: frozen_plan(exploration, each.name, versions, rule_code) for each in tested},
+        settings=[plan.replicates.seeds[0], plan.replicates.folds, plan.shuffles.count],
+    )
+    names = list(frozen.members)
     return Selected(
         checks=[*split.checks, *baseline.checks, *_testable(tested)],
         candidate_checks=[check for other in others for check in other.checks],
@@ -80,7 +81,8 @@ def select(gathered: list[CandidateEvidence], versions: dict[str, str], rule_cod
         candidates=[_record(other, tested=other.name in names) for other in others],
         best=next(iter(names), None),
         eligible=bool(names),
-        frozen=dict.fromkeys(names[:1], frozen),
+        frozen=dict.fromkeys(names[:1], family_key(frozen, names)),
+        family=frozen,
         blind=True,
     )
 

@@ -153,6 +153,8 @@ def select(gathered: list[CandidateEvidence], versions: dict[str, str], rule_cod
         forecast = forecast_gain(
             winner, baseline, compared if plan.decision.select == "best" else chosen, records[best].gain or 0
         )
+        if (spread := records[best].spread) and spread.lower is not None:  # One gain has one interval.
+            forecast = forecast.model_copy(update={"lower": spread.lower, "upper": spread.upper})
     return Selected(
         checks=[*split.checks, *_direction(exploration), *baseline.checks],
         candidate_checks=checks,

@@ -18,6 +18,7 @@ from unfooled.errors import UserError, suggestion
 from unfooled.features.hashes import total
 from unfooled.files import digest
 from unfooled.ledger.store import Ledger
+from unfooled.paper.cohorts import headcount
 from unfooled.plan.model import Plan
 from unfooled.records.audit import DataSummary
 from unfooled.records.entries import Lineage
@@ -188,6 +189,7 @@ def split_table(
         left_out_rows=int((labelled & sealed & ~active).sum()),
         target=data.target,
         **target.summary(design.y),
+        class_units=headcount(design).class_units,
         unit=inside.kind,
         roles=table.roles,
         notes=table.notes,

@@ -14,15 +14,13 @@ from unfooled.claims.contract import E
 from unfooled.claims.prediction import fits
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.jobs import PredictionJobs
-from unfooled.errors import AnalysisError, UserError
-from unfooled.plan.model import BASELINE
-from unfooled.records.entries import Measurement
-from unfooled.records.evidence import Exported, HeldOut, Replicated, Screen, Selected, Shuffled, Split
-from unfooled.records.files import MODEL, PREDICTIONS
-from unfooled.stats.packing import pack_outputs, unpack_outputs
+from unfooled.errors import AnalysisError
+from unfooled.records.evidence import Exported, Replicated, Screen, Selected, Shuffled, Split
+from unfooled.records.files import PREDICTIONS
 
 if TYPE_CHECKING:
     from unfooled.claims.prediction.evidence import CandidateEvidence
+    from unfooled.verdict.gates import Gates
 
 ONCE_BLOCKED = 99
 """A candidate that the screen has blocked gets this many shuffles: enough to show what its leak is worth."""
@@ -45,13 +43,6 @@ class Work:
     @cached_property
     def exploration(self) -> Exploration:
         return Exploration(self.plan, self.result(self.claim.split()), self.workspace.rows(self._rows_path))
-
-    @cached_property
-    def _sealed(self) -> pd.DataFrame:
-        from unfooled.claims.prediction.holdout import sealed_rows
-        from unfooled.data.table import load_table
-
-        return sealed_rows(self.exploration, load_table(self.plan, self.workspace.read, probe=False))
 
     def _run(self, name: str, work: Callable[[Exploration], E], minutes: float | None = None) -> E:
         """Work that calls a candidate's code runs apart, unless that code is ours or scikit-learn's."""
@@ -111,7 +102,7 @@ class Work:
 
     def select(self) -> Selected:
         from unfooled.claims.prediction import registered
-        from unfooled.claims.prediction.export import prediction_rows
+        from unfooled.claims.prediction.export import out_of_fold_rows
         from unfooled.claims.prediction.selection import select, unexplored
         from unfooled.spreadsheet import write_csv
 
@@ -130,7 +121,7 @@ class Work:
         }
         if samples:
             self.workspace.attach(
-                PREDICTIONS, lambda path: write_csv(path, prediction_rows([*samples.values()]))
+                PREDICTIONS, lambda path: write_csv(path, out_of_fold_rows([*samples.values()]))
             )
         added: dict[str, object] = {
             "tested": [claim.tested(name) for name in self.plan.compared],
@@ -144,97 +135,36 @@ class Work:
     def _lives_in(self, name: str, env: str) -> bool:
         return self.plan.compared[name].env == self.claim.environments[env]
 
+    def _gates(self) -> "Gates":
+        from unfooled.verdict.gates import Gates
+
+        workspace = self.workspace
+        return Gates(self.plan, self.result(workspace.select()), workspace.ledger, workspace.name)
+
     def export(self, env: str) -> Exported:
-        """If the best candidate lives in this environment: save it if it is a model, and stress a nominee."""
-        from unfooled.claims.prediction.export import importance, save_model
+        """Explain and stress the candidate that the verdict is about, if it lives in this environment."""
+        from unfooled.claims.prediction.export import explain
         from unfooled.claims.prediction.stress import single_feature, stress_tests
 
-        selected = self.result(self.workspace.select())
-        best = selected.best
-        if not (best and self._lives_in(best, env)) or selected.blind:
+        gates = self._gates()
+        name, selected = gates.holdout.candidate or gates.selected.best, gates.selected
+        if not (name and self._lives_in(name, env)) or selected.blind:
             return Exported(skipped=True)
-        evidence, is_model = self._evidence(best), self.plan.compared[best].model
+        evidence, workspace = self._evidence(name), self.workspace
+        scores, fast = [run.score or 0.0 for run in evidence.runs], evidence.screen.fast
 
         def work(exploration: Exploration) -> Exported:
             checks = []
-            if is_model:
-                self.workspace.attach(MODEL, partial(save_model, exploration, best))
-            if selected.eligible:
-                checks += stress_tests(exploration, best, fast=evidence.screen.fast)
-                checks += single_feature(exploration, best, evidence.scores[0])
-            wanted = is_model and self.plan.report.importance
-            return Exported(importance=importance(exploration, best) if wanted else [], checks=checks)
-
-        try:
-            return self._run(best, work)
-        except AnalysisError as error:
-            print(f"The model of `{best}` was not saved. {error}", file=sys.stderr)
-            return Exported()
-
-    def _predict_sealed(self, name: str) -> dict[str, str]:
-        from unfooled.claims.prediction import registered
-        from unfooled.claims.prediction.holdout import predict_sealed
-
-        sealed, fast = self._sealed, self.result(self.claim.screen(name)).fast
-
-        def work(exploration: Exploration) -> HeldOut:
-            if self.plan.registered:
-                outputs = registered.cross_validate(
-                    registered.unblinded(exploration, sealed), name, fast=fast
-                )
-            else:
-                outputs = predict_sealed(exploration, name, sealed.drop(columns=self.plan.table.target))
-            return HeldOut(outputs={name: pack_outputs(outputs)})
-
-        try:
-            return self._run(name, work).outputs
-        except AnalysisError as error:
-            raise UserError(
-                f"{error.trace or ''}`{name}` could not predict the sealed rows. {error.message} "
-                "The holdout was not opened."
-            ) from None
-
-    def _family(self) -> list["CandidateEvidence"]:
-        from unfooled.claims.prediction.registered import family
-
-        return family(list(map(self._evidence, self.plan.compared)))
-
-    def predict_holdout(self, env: str) -> HeldOut:
-        """Predict the sealed rows, and score nothing. A model that crashes here has spent nothing."""
-        from unfooled.verdict.gates import Gates
-
-        subject = Gates(
-            self.plan, self.result(self.workspace.select()), self.workspace.ledger, self.workspace.name
-        ).subject
-        if subject is None:
-            return HeldOut(skipped=True)
-        outputs: dict[str, str] = {}
-        for name in [
-            *([each.name for each in self._family()] if self.plan.registered else [subject]),
-            BASELINE,
-        ]:
-            if self._lives_in(name, env):
-                outputs |= self._predict_sealed(name)
-        return HeldOut(outputs=outputs, skipped=not outputs)
-
-    def measurer(self, name: str) -> Callable[[float], Measurement]:
-        from unfooled.claims.prediction import registered
-        from unfooled.claims.prediction.look import Look
-
-        held = {
-            each: unpack_outputs(packed)
-            for job in self.claim.holdout_jobs()
-            for each, packed in self.result(job).outputs.items()
-        }
-        exploration, sealed = self.exploration, self._sealed
-        if self.plan.registered:
-            real, family = registered.unblinded(exploration, sealed), self._family()
-            return lambda alpha: registered.measure(real, family, held)
-        if not exploration.target.known(exploration.target.encode(sealed)).all():
-            raise UserError(
-                "The holdout was not opened: some sealed rows have a label that no exploration row has. Spell"
-                " the labels alike on both sides, or merge or remove the rare class."
+            explanation = explain(
+                exploration, name, scores, workspace.attach, fast=fast, unasked=workspace.keeps_files
             )
-        nominee, outputs = self._evidence(name), (held[name], held[BASELINE])
-        look = partial(Look, exploration, sealed, nominee.samples[0])
-        return lambda alpha: look(alpha).measure(outputs, nominee.screen.predict_seconds)
+            if selected.eligible:
+                checks += stress_tests(exploration, name, fast=fast)
+                checks += single_feature(exploration, name, evidence.scores[0])
+            return Exported(explanation=explanation, checks=checks)
+
+        try:
+            return self._run(name, work)
+        except AnalysisError as error:
+            print(f"`{name}` was not explained or stressed. {error}", file=sys.stderr)
+            return Exported()

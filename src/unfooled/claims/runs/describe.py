@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from unfooled.claims.describe import code, counted, names, series
+from unfooled.claims.describe import code, counted, level, names, series
 from unfooled.claims.description import (
     LEDGER_LIMIT,
     UNSEEN_LEAKS,
     Description,
     Leak,
+    Said,
     Terms,
     forgotten_versions,
 )
@@ -19,9 +20,8 @@ from unfooled.records.evidence import Selected
 
 
 class RunsDescription(Description):
-    holdout = "confirmation runs"
+    explored = "In the exploratory runs"
     row = "run"
-    limits_on_shrunk_gain = False
 
     @property
     def runs(self) -> Runs:
@@ -73,7 +73,9 @@ class RunsDescription(Description):
         """Nothing that ran can settle any type."""
         return {}
 
-    def methods(self, audit: Audit, ranked: list[CandidateRecord]) -> Iterator[str]:
+    def methods(
+        self, audit: Audit, ranked: list[CandidateRecord], look: Confirmation | None
+    ) -> Iterator[Said]:
         runs, scored = self.runs, [candidate for candidate in ranked if candidate.gain is not None]
         if not (scored and audit.baseline):
             return
@@ -85,20 +87,49 @@ class RunsDescription(Description):
             f"{code(c.name)} ({counted(len(c.replicates), 'run')})" for c in [*scored, audit.baseline]
         )
         yield (
-            "Runs computed elsewhere were imported; nothing was refitted, probed or shuffled. We compared "
-            f"{series(candidates, most=12)} with {baseline} "
-            f"by the {self.plan.decision.center} of {code(audit.metric or 'score')}, {how}."
+            "models",
+            (
+                "Runs computed elsewhere were imported; nothing was refitted, probed or shuffled. We"
+                f" compared {series(candidates, most=12)} with {baseline} by the {self.plan.decision.center}"
+                f" of {code(audit.metric or 'score')}, {how}."
+            ),
         )
         if runs.controls:
-            yield f"Runs were required to agree in {names(runs.controls)}."
+            yield "models", f"Runs were required to agree in {names(runs.controls)}."
         if runs.on_failure != "block":
-            yield f"Any failed run was {'dropped' if runs.on_failure == 'drop' else 'given the worst score'}."
+            yield (
+                "models",
+                f"Any failed run was {'dropped' if runs.on_failure == 'drop' else 'given the worst score'}.",
+            )
 
-    def confirmation(self, look: Confirmation) -> tuple[str, str]:
-        return (
-            f"{code(look.candidate)} was then judged on {counted(look.rows, 'confirmation run')}.",
-            "t interval",
+    def confirmation(self, audit: Audit, look: Confirmation) -> Iterator[Said]:
+        yield (
+            "scoring",
+            f"{code(look.candidate)} was then judged once, on {counted(look.rows, 'confirmation run')}.",
         )
+        yield (
+            "rule",
+            (
+                f"The declared rule was to accept if the {level(look.alpha)} t interval on the mean gain lay"
+                f" above {look.minimum_gain:g}."
+            ),
+        )
+
+    def whom(self, audit: Audit, look: Confirmation | None) -> str | None:
+        if look:
+            return (
+                f"{counted(look.rows, 'further run')} of {code(audit.verdict.candidate)}, made elsewhere for"
+                " the final test."
+            )
+        each = [
+            f"{len(c.replicates):,} of {code(c.name)}"
+            for c in [*audit.candidates, audit.baseline]
+            if c and c.replicates
+        ]
+        return f"Runs that were made elsewhere: {series(each, most=4)}." if each else None
+
+    def tested_on(self, look: Confirmation) -> str:
+        return "In fresh runs" if look.independent else "In runs that were not all fresh"
 
 
 DESCRIPTION = RunsDescription

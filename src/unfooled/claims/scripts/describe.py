@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from unfooled.claims.describe import code, series
-from unfooled.claims.description import Description
-from unfooled.records.audit import Audit, Selection
+from unfooled.claims.description import Description, Said
+from unfooled.records.audit import Audit, Confirmation, Selection
 from unfooled.records.candidates import CandidateRecord
 from unfooled.records.evidence import Selected
 
@@ -19,10 +19,15 @@ class ScriptsDescription(Description):
     def limitations(self, selected: Selected, selection: Selection | None) -> Iterator[str]:
         yield from ()
 
-    def methods(self, audit: Audit, ranked: list[CandidateRecord]) -> Iterator[str]:
+    def methods(
+        self, audit: Audit, ranked: list[CandidateRecord], look: Confirmation | None
+    ) -> Iterator[Said]:
         traced = [code(each.name) for each in ranked if each.kind == "script" and each.settings["trace"]]
         if traced:
-            yield f"We traced {series(traced)} for leaks on the exploration rows, apart from the comparison."
+            yield (
+                "probes",
+                f"We traced {series(traced)} for leaks on the exploration rows, apart from the comparison.",
+            )
 
 
 DESCRIPTION = ScriptsDescription

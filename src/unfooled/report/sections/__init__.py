@@ -6,11 +6,13 @@ cut. The module may have `draw(view)`, which yields the template's `pictures`, a
 returns more names for it to read.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from unfooled.discovery import modules_with
-from unfooled.report.chart import plain_style
+from unfooled.paper.omissions import Omissions
+from unfooled.report.chart import Picture, plain_style
 from unfooled.report.view import View
 
 
@@ -21,7 +23,17 @@ def load_sections(view: View) -> dict[str, dict[str, Any]]:
     }
     for module in modules_with(__name__, "context"):
         sections[module.__name__.rpartition(".")[2]] |= module.context(view)
+    omissions = Omissions()
+    for name, pictures in _drawn(view, omissions):
+        sections[name]["pictures"] = pictures
+    sections["summary"]["undrawn"] = omissions.notes
+    return sections
+
+
+def _drawn(view: View, omissions: Omissions) -> Iterator[tuple[str, list[Picture]]]:
+    """A figure that cannot be drawn must not cost the report."""
     with plain_style():
         for module in modules_with(__name__, "draw"):
-            sections[module.__name__.rpartition(".")[2]]["pictures"] = list(module.draw(view))
-    return sections
+            name = module.__name__.rpartition(".")[2]
+            with omissions.noting(f"The figures of the section `{name}`"):
+                yield name, list(module.draw(view))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 
-from unfooled.claims.describe import code, counted, names, number
+from unfooled.claims.describe import capital, code, counted, names, number, score
 from unfooled.records.candidates import CandidateRecord, Shuffles
 from unfooled.report.chart import (
     BLUE,
@@ -36,29 +36,32 @@ def _meaning(null: Shuffles, *, leaks: bool) -> str:
     if null.p_value is None:
         return "The metric is undefined on some of them, so there is no p-value."
     adjusted = "" if null.p_adjusted is None else f", and {number(null.p_adjusted, 2)} once adjusted"
-    return f"On the first replicate's folds, p is {number(null.p_value, 2)}{adjusted}."
+    return f"The p-value for any signal is {number(null.p_value, 2)}{adjusted}. It is no test of the gain."
 
 
 def _nulls(view: View) -> Iterator[Picture]:
     """For the leading candidate, and for any that leaks."""
     leaking = {check.subject for check in view.findings("shuffle_leak") if check.status == "fail"}
     chosen = [c for c in view.valid if c.shuffles][:1] + [c for c in view.pipelines if c.name in leaking]
-    shown = [(c.name, view.metric_of(c), c.shuffles) for c in chosen[:MOST_NULLS] if c.shuffles]
+    shown = [(c.name, view.plain(view.scorer_of(c)), c.shuffles) for c in chosen[:MOST_NULLS] if c.shuffles]
     for place, (name, metric, null) in enumerate(shown, start=1):
-        axes = chart(metric, "Shuffles")
+        axes, sign = chart(capital(metric.name), "Shuffles"), metric.sign
         # One scale for one metric, so that a leak stands out beside an honest null.
         alike = [each for _, other, each in shown if other == metric]
-        axes.update_datalim([(x, 0) for each in alike for x in (*each.edges, each.observed)])
-        axes.stairs(null.counts, null.edges, label="Shuffled labels", fill=True, color=PALE)
-        axes.axvline(null.observed, label=f"Real labels, {number(null.observed)}", color=INK)
+        axes.update_datalim([(sign * x, 0) for each in alike for x in (*each.edges, each.observed)])
+        axes.stairs(null.counts, sign * np.array(null.edges), label="Shuffled labels", fill=True, color=PALE)
+        real = score(sign * null.observed)
+        axes.axvline(sign * null.observed, label=f"Real labels, first replicate: {real}", color=INK)
         axes.locator_params("y", integer=True)
-        seen = f"{null.count:,} shuffles score {number(null.mean)} on average (SD {number(null.sd, 2)})."
+        seen = (
+            f"{null.count:,} shuffles score {score(sign * null.mean)} on average (SD {number(null.sd, 2)})."
+        )
         yield picture(
             axes,
             "null" if place == 1 else f"null-{place}",
             f"{code(name)} on shuffled labels",
             f"{seen} {_meaning(null, leaks=name in leaking)}",
-            f"Histogram. {seen} The real labels score {number(null.observed)}.",
+            f"Histogram. {seen} The real labels score {real}.",
         )
 
 

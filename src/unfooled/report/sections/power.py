@@ -23,7 +23,7 @@ def context(view: View) -> dict[str, Any]:
 
 
 def draw(view: View) -> Iterator[Picture]:
-    if view.power is None or view.audit.power is None:
+    if view.power is None or view.audit.power is None or view.power <= view.audit.power.alpha:
         return
     study: dict[str, Any] = {"power": view.power, "prior_odds": view.odds, "alpha": view.audit.power.alpha}
     value, declared = ppv(**study), view.audit.power.prior_odds is not None

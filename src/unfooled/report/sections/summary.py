@@ -1,71 +1,43 @@
-"""The first screen: the verdict, what failed, and the gains against the minimum."""
+"""The first screen: what was found, on whom and how surely."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from unfooled.claims.describe import code, level, number
-from unfooled.records.base import Check
-from unfooled.report.chart import (
-    BLUE,
-    GREY,
-    INK,
-    Picture,
-    chart,
-    name_rows,
-    picture,
-)
+from unfooled.claims.describe import capital, code
+from unfooled.records.base import Check, blocking
+from unfooled.report.chart import BLUE, GREY, INK, Picture, chart, picture
+from unfooled.report.headline import gain_clause, headline, whom
 from unfooled.report.view import View
 
 
 def context(view: View) -> dict[str, Any]:
-    """The first failure of each subject, less those that the verdict's reasons give."""
+    """`failures` has the first fault of each subject, less those that the verdict's reasons give."""
     first: dict[str, Check] = {}
-    for check in view.audit.checks:
-        if check.status == "fail":
-            first.setdefault(check.subject or check.id, check)
+    for check in blocking(view.audit.checks):
+        first.setdefault(check.subject or check.id, check)
     reasons = view.audit.verdict.reasons
-    unsaid = [check for check in first.values() if not any(check.summary in reason for reason in reasons)]
-    return {"failures": unsaid}
-
-
-class _Gain(NamedTuple):
-    name: str
-    value: float | None
-    lower: float | None = None
-    upper: float | None = None
-
-
-def _gains(view: View) -> list[_Gain]:
-    selection, found, gains = view.audit.selection, view.confirmed, []
-    if selection and (found is None or found.candidate == selection.best):
-        gains = [_Gain("Apparent", selection.apparent_gain), _Gain("Shrunk", selection.shrunk_gain)]
-        limited = 1 if view.description.limits_on_shrunk_gain else 0
-        gains[limited] = gains[limited]._replace(lower=selection.lower, upper=selection.upper)
-    if found:
-        gains.append(_Gain("Confirmation", found.gain, found.lower, found.upper))
-    return [gain for gain in gains if gain.value is not None]
+    subjects = list(dict.fromkeys(check.subject for check in view.audit.checks if check.status == "fail"))
+    others = {each.name for each in view.audit.candidates} - {view.subject}
+    return {
+        "failures": [check for check in first.values() if not any(check.summary in each for each in reasons)],
+        "elsewhere": subjects if view.subject and others >= set(subjects) else [],
+        "headline": headline(view),
+        "whom": whom(view),
+    }
 
 
 def draw(view: View) -> Iterator[Picture]:
-    if view.blocked or not (gains := _gains(view)):
+    gain, look = view.gain, view.confirmed
+    if gain is None or gain.value is None or (look and look.p_value is not None):
         return
-    found, minimum = view.confirmed, view.plan.decision.minimum_gain
-    axes = chart(f"Gain in {view.metric}", height=22 * len(gains))
-    name_rows(axes, [f"{gain.name} {number(gain.value)}" for gain in gains], longest=30)
+    minimum = look.minimum_gain if look else view.plan.decision.minimum_gain
+    axes = chart(f"Gain in {view.metric}", height=16, width=360)
+    axes.set(yticks=[], ylim=(-1, 1))
     axes.update_datalim([(0, 0), (minimum, 0)])
-    axes.axvline(minimum, label=f"Minimum gain, {minimum:g}", color=INK, linewidth=1.1, linestyle="--")
-    spoken = []
-    for row, (name, value, lower, upper) in enumerate(gains):
-        color, fill = (BLUE, BLUE) if name == "Confirmation" else (GREY, "white")
-        spoken.append(f"{name} {number(value)}")
-        if lower is not None and upper is not None:
-            axes.hlines(row, lower, upper, color=color, linewidth=2.2)
-            spoken[-1] += f", from {number(lower)} to {number(upper)}"
-        axes.plot(value or 0, row, "o", color=color, markerfacecolor=fill, markersize=7)
-    caption = ""
-    if gains[0].name == "Apparent":
-        caption = "Apparent and shrunk are from exploration; shrunk allows for the luck of being chosen."
-    if found and found.lower is not None:
-        caption += f" Only the confirmation's {level(found.alpha)} interval decides."
-    title = f"Gain of {code(found.candidate if found else view.ranked[0].name)} over the baseline"
-    yield picture(axes, "gain", title, caption, f"{'; '.join(spoken)}. The minimum is {minimum:g}.")
+    axes.axvline(minimum, label=f"To be beaten: {minimum:g}", color=INK, linewidth=1.1, linestyle="--")
+    color, fill = (BLUE, BLUE) if look else (GREY, "white")
+    if gain.lower is not None and gain.upper is not None:
+        axes.hlines(0, gain.lower, gain.upper, label=capital(view.interval), color=color, linewidth=2.2)
+    axes.plot(gain.value, 0, "o", color=color, markerfacecolor=fill, markersize=7)
+    alt = f"{capital(gain_clause(view))}. The minimum is {minimum:g}."
+    yield picture(axes, "gain", f"Gain of {code(view.subject)} over the baseline", "", alt)
