@@ -86,7 +86,7 @@ def judge(
             "It is not shown to foresee the label. In a series that wanders, low points are followed by rises"
             " in hindsight, and that alone can give this gain."
         )
-    if found.untrended and _interval(found.untrended, alpha)[0] <= 0:
+    if found.untrended and interval_of(found.untrended, alpha)[0] <= 0:
         doubts.append(
             "It may only track a trend: without that, its predictions are not shown to follow the label."
         )
