@@ -183,6 +183,13 @@ def test_shuffle_points_to_trace_without_running_the_file(tmp_path):
     assert "unfooled trace" in result.output
 
 
+def test_a_program_that_is_no_python_is_refused():
+    notebook = ROOT / "examples" / "leaky_notebook" / "analysis.ipynb"
+    result = CliRunner().invoke(main, ["trace", str(notebook), "--python", "true"])
+    assert result.exit_code == 2
+    assert "`--python`" in result.output
+
+
 def test_every_kind_is_in_the_manual():
     manual = (ROOT / "docs" / "trace.md").read_text()
     assert [kind for kind in KINDS if f"`{kind}`" not in manual] == []

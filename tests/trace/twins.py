@@ -258,6 +258,10 @@ TWINS = {
 }
 
 LOOKALIKES = {
+    "a tree that imitates the model": f"""
+{SPLIT}
+guess = model.fit(Xa, ya).predict(Xb)
+print(accuracy_score(yb, guess), DecisionTreeClassifier().fit(Xb, guess).score(Xb, guess))""",
     "a target that the user's own step drops": """
 from sklearn.preprocessing import FunctionTransformer
 model = make_pipeline(FunctionTransformer(lambda frame: frame[cols]), model)

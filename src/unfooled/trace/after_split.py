@@ -29,9 +29,9 @@ def _first_that_moves(
 
     Other rows are no sign of tuning, unless they follow the time at which a test score was `picked`.
     """
-    theirs = {each.event.key: each for each in evaluations(other)}
+    theirs = {each.key: each for each in evaluations(other)}
     for each in scored:
-        twin = theirs.get(each.event.key)
+        twin = theirs.get(each.key)
         if not (twin and twin.fit and twin.guess and each.fit and each.guess):
             continue
         if same_training and twin.fit.y.digest != each.fit.y.digest:
@@ -105,9 +105,9 @@ def _tuned(probes: Probes, test: Evaluation, held_out: list[Evaluation]) -> Find
             return Finding("tuned_on_test", each.fit.place, "The fit stops early on the test rows.")
     # A choice among few settings can survive one swap by chance.
     choosing = len({each.guess for each in scored}) > 1 or probes.base.of("folds")
-    choosing = choosing or (probes.shuffled and probes.moved(test.X, probes.shuffled))
+    follows_labels = probes.shuffled and probes.moved(test.X, probes.shuffled)
     picked = min((pick.time for pick in picks(probes.base, held_out)), default=np.inf)
-    for seed in range(TRIES if choosing else 1):
+    for seed in range(TRIES if choosing or follows_labels else 1):
         run = with_test_labels_reordered(probes, test, seed)
         moved = run and _first_that_moves(probes, scored, run, picked, same_training=True)
         if run is None:

@@ -40,11 +40,15 @@ def _reaches_model(
     if twin is None or twin.values.shape != table.values.shape or table not in line:
         return True
     moved = (table.values != twin.values)[rows].any(axis=0) & ~probes.labels[table]
+    if probes.base.twin(evaluation.X, other) and not probes.moved(evaluation.X, other):
+        return False
     held = table.values[:, moved].T
+    names = {name for name, has_moved in zip(table.names, moved, strict=False) if has_moved} - {""}
     width = table.width
     for later in reversed(line[: line.index(table)]):
         varied = [column for column in later.values.T if np.ptp(column) > 0]
-        if not any(np.isin(column, values).all() for values in held for column in varied):
+        kept = names.intersection(later.names)
+        if not kept and not any(np.isin(column, values).all() for values in held for column in varied):
             return later.width >= width
         width = later.width
     return True
@@ -279,6 +283,7 @@ def _in_stretch(
             before = _columns_moved(probes, source, run, kept)
             added = max(0, table.width - source.width) if before else 0  # these may be made from moved ones
             moves = _columns_moved(probes, table, run, kept) > before + added
+            moves = moves and probes.moved(line[0], run, kept)
             if _scales_all_rows(base, table) or (
                 moves and _reaches_model(probes, table, run, evaluation, kept)
             ):

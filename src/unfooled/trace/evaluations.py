@@ -30,6 +30,12 @@ class Evaluation:
     """What was scored, which may be the prediction after a threshold."""
 
     @property
+    def key(self) -> tuple:
+        """Finds it in another run. One statement may score several predictions by hand."""
+        by_hand = self.event.what == "step"
+        return self.event.key, self.prediction.key if self.prediction and by_hand else None
+
+    @property
     def seen(self) -> bool:
         """Whether the model was fitted on the scored rows."""
         if self.fit is None:
@@ -43,7 +49,7 @@ class Evaluation:
 
     def twin(self, other: Run) -> "Evaluation | None":
         """The evaluation that another run made in its place."""
-        return next((each for each in evaluations(other) if each.event.key == self.event.key), None)
+        return next((each for each in evaluations(other) if each.key == self.key), None)
 
     def test_rows(self) -> dict[int, int]:
         """For each scored row, its position in `whole`."""
@@ -62,6 +68,10 @@ def _evaluation(run: Run, event: Event, prediction: Event, truth: Table, guess: 
     fit = run.events.get(prediction.details["fit"])
     if fit is None or fit.X is None or fit.y is None:
         return None
+    if any(
+        other.out is fit.y and other.time < min(fit.time, _made_at(run, fit.y)) for other in run.of("predict")
+    ):
+        return None  # A model that imitates another's predictions has seen no labels.
     line = run.line_of(prediction.X)
     cut = next((i for i, table in enumerate(line) if len(table) > len(prediction.X)), None)
     whole, part = (None, None) if cut is None else (line[cut], line[cut - 1])

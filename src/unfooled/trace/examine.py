@@ -68,20 +68,31 @@ def _is_held_out(base: Run, each: Evaluation) -> bool:
 
 
 def _shuffled(probes: Probes, outer: list[Evaluation], outcome: Outcome) -> Run:
-    """The run with shuffled labels, which also shows whether the target is right, and is a feature."""
+    """The run with shuffled labels, which also shows whether the target is right, and is a feature.
+
+    Scores of another column are taken out of `outer`: for them, the target is a fair feature.
+    """
     last = max((each.event for each in outer), key=lambda event: event.time)
     until = None if last.what == "predict_few" else last
     shuffled = probes.shuffled = probes.run(
         "with shuffled labels", probes.relabelled(probes.read.writes[0]), until
     )
-    twins = {each.event.key: each for each in evaluations(shuffled)}
-    pairs = [(each, twins[each.event.key]) for each in outer if each.event.key in twins]
+    twins = {each.key: each for each in evaluations(shuffled)}
+    pairs = [(each, twins[each.key]) for each in outer if each.key in twins]
     if not pairs:
         raise CannotTellError(f"With shuffled labels, the run does not reach {last.place}.")
-    named = any(outcome.target in each.truth.names for each in outer)
-    if not named and not any(_labels_moved(probes, each, twin, shuffled) for each, twin in pairs):
+    others = [
+        each
+        for each, twin in pairs
+        if outcome.target not in each.truth.names and not _labels_moved(probes, each, twin, shuffled)
+    ]
+    if len(others) == len(pairs):
         raise CannotTellError(f"`{outcome.target}` is not what is scored.", NAME_IT)
-    for each, twin in pairs:
+    for each in others:
+        outer.remove(each)
+        if not outcome.target_given:
+            outcome.cast_doubt(f"{each.event.place} scores another column than `{outcome.target}`.", NAME_IT)
+    for each, twin in (pair for pair in pairs if pair[0] in outer):
         if (
             each.X.width == twin.X.width
             and (one_run.target_columns(each) & one_run.target_columns(twin)).any()
@@ -185,7 +196,7 @@ def _probe(
 
 def _outcome(runs: Runs, target: str | None, group: Group | None) -> Outcome:
     """What was found before a probe fails, or the time runs out, still stands."""
-    outcome = Outcome(runs.source)
+    outcome = Outcome(runs.source, target_given=bool(target))
     try:
         _examine(runs, target, group, outcome)
     except CannotTellError as error:

@@ -111,6 +111,7 @@ class Outcome:
     failure: str | None = None
     """The name of the exception there."""
     target: str | None = None
+    target_given: bool = False
     runs: int = 0
     full: bool = False
     shrunk: bool = False

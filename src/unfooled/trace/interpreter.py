@@ -57,7 +57,6 @@ class Interpreter:
     def run(self, job: dict[str, Any], waiting: Callable[[], None]) -> None:
         with suppress(BrokenPipeError):
             self.process.stdin.write(pickle.dumps(job, protocol=4))
-            self.process.stdin.flush()
         while not select.select([self.process.stdout], [], [], PROGRESS_SECONDS)[0]:
             waiting()
         if not self.process.stdout.read(1):
@@ -79,6 +78,7 @@ def started(python: str) -> Iterator[Interpreter]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=complaints,
+            bufsize=0,
             env=os.environ | ENVIRONMENT,
             start_new_session=True,
         ) as process,
