@@ -238,6 +238,14 @@ TWINS = {
 !train, test = train_test_split(df)
 +train, test = df[df.home < 30], df[df.home >= 30]
  {FRAMES}""",
+    "best_of_n: before an analysis of another table": f"""
+ {SPLIT}
+ scores = [KNeighborsClassifier(k).fit(Xa, ya).score(Xb, yb) for k in (1, 5, 15)]
+!print(max(scores))
++print(scores)
+ other = pd.read_csv("visits.csv")
+ train, test = other[:120], other[120:]
+ {FRAMES}""",
     "preprocessing: a scaler": f"""
 !X = StandardScaler().fit_transform(X)
  {SPLIT}
@@ -258,6 +266,9 @@ TWINS = {
 }
 
 LOOKALIKES = {
+    "the range of the folds' scores": """
+scores = [model.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in KFold(4).split(X)]
+print(min(scores), max(scores))""",
     "a tree that imitates the model": f"""
 {SPLIT}
 guess = model.fit(Xa, ya).predict(Xb)

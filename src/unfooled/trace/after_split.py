@@ -128,7 +128,7 @@ def by_searches(base: Run, outer: list[Evaluation], held_out: list[Evaluation]) 
     """A model takes its settings from a search that had the rows on which it is scored."""
     tested = [each for each in held_out if each.fit] or held_out
     wholes = {each.whole for each in outer} - {None}
-    for each in [] if spare_sets(held_out) else tested:
+    for each in [] if spare_sets(base, held_out) else tested:
         for search in map(base.events.__getitem__, (each.fit or each.event).details.get("searched", [])):
             if each.whole and each.whole in wholes and search.X and base.same_rows(search.X, each.whole):
                 yield Finding(
@@ -167,5 +167,5 @@ def by_test_labels(probes: Probes, held_out: list[Evaluation]) -> Iterator[Findi
     last = [each for each in whole_sets if each.part is whole_sets[-1].part]
     last = [each for each in last if alike(each.truth.vector, last[0].truth.vector)]
     finding = _tuned(probes, last[-1], scored) if last else None
-    if finding and all(_tuned(probes, each, scored) for each in spare_sets(scored)[-2:]):
+    if finding and all(_tuned(probes, each, scored) for each in spare_sets(probes.base, scored)[-2:]):
         yield finding

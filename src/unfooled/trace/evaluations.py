@@ -181,12 +181,19 @@ def outermost(run: Run, held_out: list[Evaluation]) -> list[Evaluation]:
     return [each for whole, each in first.items() if not inner(whole)] + in_own_file
 
 
-def _apart(a: Table, b: Table) -> bool:
+def _apart(run: Run, a: Table, b: Table) -> bool:
+    """Rows are compared where they were read, if they can be followed there: scaling makes any two unlike."""
+    (root, ours), (other_root, theirs) = (run.origins(table).popitem() for table in (a, b))
+    if root is other_root and min((ours >= 0).mean(), (theirs >= 0).mean()) > 0.5:
+        return np.isin(ours[ours >= 0], theirs).mean() < 0.5
     return (a.rows & b.rows).total() < len(a) / 2
 
 
-def spare_sets(held_out: list[Evaluation]) -> list[Evaluation]:
-    """Other scored rows beside the last, as in a split in three. Folds are none: they train each other."""
+def spare_sets(run: Run, held_out: list[Evaluation]) -> list[Evaluation]:
+    """Other scored rows beside the last, as in a split in three. Folds are none: they train each other.
+
+    Nor are the rows of an analysis of another table.
+    """
     scored = [(each, each.fit.X) for each in held_out if each.fit and each.part]
     if not scored:
         return []
@@ -195,8 +202,9 @@ def spare_sets(held_out: list[Evaluation]) -> list[Evaluation]:
         each.part: each
         for each, own in scored
         if each.X.width == last.X.width
-        and _apart(each.X, last.X)
-        and _apart(each.X, trained)
-        and _apart(last.X, own)
+        and run.line_of(own)[-1] is run.line_of(trained)[-1]
+        and _apart(run, each.X, last.X)
+        and _apart(run, each.X, trained)
+        and _apart(run, last.X, own)
     }
     return list(spare.values())

@@ -175,7 +175,7 @@ def _probe(
     probes: Probes, outer: list[Evaluation], held_out: list[Evaluation], group: Group | None, outcome: Outcome
 ) -> None:
     """A leak disturbs the later probes, so they are made only while there is none."""
-    if not spare_sets(held_out):
+    if not spare_sets(probes.base, held_out):
         splits = [[each for each in held_out if each.whole is split.whole] for split in outer]
         for scored in [held_out, *splits]:
             for pick in one_run.picks(probes.base, scored):

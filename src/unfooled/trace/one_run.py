@@ -144,18 +144,21 @@ def copies(run: Run, evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def picks(run: Run, held_out: list[Evaluation]) -> list[Event]:
-    """The choices among scores on the last rows to be scored, or on splits of the same table."""
+    """The choices among scores on the last rows to be scored, or on splits of one table that are no folds."""
     scored = [each for each in held_out if each.fit]
     if not scored:
         return []
     last = scored[-1]
     split = split_of(run, last).place
-    values = {
-        each.event.details.get("value")
+    same = [
+        each
         for each in scored
-        if (each.part is last.part and (each.truth is last.truth or each.prediction is not last.prediction))
-        or (each.part and len(each.X) == len(last.X) and _again(run, each, last, split))
-    }
+        if each.part is last.part and (each.truth is last.truth or each.prediction is not last.prediction)
+    ]
+    again = [e for e in scored if e.part and len(e.X) == len(last.X) and _again(run, e, last, split)]
+    tested = set(last.test_rows().values())
+    folds = bool(tested) and all(tested.isdisjoint(each.test_rows().values()) for each in again)
+    values = {each.event.details.get("value") for each in (same if folds else same + again)}
     return [pick for pick in run.of("pick") if values.issuperset(pick.details["among"])]
 
 
