@@ -267,7 +267,9 @@ TWINS = {
 
 LOOKALIKES = {
     "the range of the folds' scores": """
-scores = [model.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in KFold(4).split(X)]
+scores = []
+for a, b in KFold(4).split(X):
+    scores.append(model.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]))
 print(min(scores), max(scores))""",
     "a tree that imitates the model": f"""
 {SPLIT}
