@@ -11,6 +11,7 @@ from benchmarks.hard_worlds import Study
 from unfooled.api.rehearsal import Rehearsal
 from unfooled.candidates.constant import constant_outputs
 from unfooled.checks import screening
+from unfooled.claims.prediction import split
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.holdout import predict_sealed
 from unfooled.data import structure
@@ -18,7 +19,7 @@ from unfooled.engine.audit import gates_of
 from unfooled.plan.model import BASELINE
 from unfooled.records.audit import Audit
 from unfooled.records.base import Check
-from unfooled.records.evidence import Exported, Screen
+from unfooled.records.evidence import Exported, Screen, Shuffled
 from unfooled.stats.segments import codes
 
 _SOUND = Screen(
@@ -80,8 +81,21 @@ def _true_gains(exploration: Exploration, name: str, study: Study) -> tuple[floa
     return gain, float(problem.metric(own)[0] - problem.metric(baseline)[0])
 
 
+class Ungated(Lean):
+    """Without the scans and the shuffles either, so that only the confirmation stands before an accept."""
+
+    def result(self, job):
+        if job.kind is Shuffled:
+            return Shuffled(skipped=True)
+        return super().result(job)
+
+    def run(self, **options) -> Audit:
+        with mock.patch.object(split, "run_scans", lambda *_: []):
+            return super().run(**options)
+
+
 def interval_alone(study: Study) -> Study:
-    """With the least exploration that can pick a candidate, since its gates are to have no say."""
+    """With the least exploration that can pick a candidate."""
     return replace(study, plan=study.plan | {"replicates": {"seeds": [11]}, "shuffles": {"count": 19}})
 
 
@@ -89,8 +103,8 @@ def registered(study: Study) -> Study:
     return replace(study, plan=study.plan | {"holdout": "none"})
 
 
-def run_study(study: Study) -> Ending:
-    rehearsal = Lean.of(study.table, study.plan)
+def run_study(study: Study, engine: type[Lean] = Lean) -> Ending:
+    rehearsal = engine.of(study.table, study.plan)
     audit = rehearsal.run(open_anyway=True)
     found = audit.confirmation
     if found is None:

@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks import hard_worlds as hard
-from benchmarks.chain import Ending, interval_alone, registered, run_study
+from benchmarks.chain import Ending, Lean, Ungated, interval_alone, registered, run_study
 from benchmarks.hard_worlds import Study
 from benchmarks.publish import markdown, publish
 from benchmarks.worlds import EFFECTS, NULLS
@@ -47,8 +47,8 @@ _BLOCKED = {"Blocked": lambda ending: ending.blocked}
 _WRONG = {"Wrong accepts": lambda ending: ending.beyond_truth}
 _SHUFFLEABLE = _named(NULLS, "No effect: groups", "No effect: sites", "No effect: groups and sites")
 TABLES = [
-    Table("null", [*hard.NULLS, *NULLS], {"Wrong accepts": accepted} | _BLOCKED, interval_alone),
-    Table("boundary", [*hard.BOUNDARIES, *EFFECTS], _WRONG | {"Power": accepted} | _BLOCKED, interval_alone),
+    Table("null", [*hard.NULLS, *NULLS], {"Wrong accepts": accepted}, interval_alone),
+    Table("boundary", [*hard.BOUNDARIES, *EFFECTS], _WRONG | {"Power": accepted}, interval_alone),
     Table(
         "tails",
         hard.SPIKES,
@@ -58,7 +58,7 @@ TABLES = [
         },
         interval_alone,
     ),
-    Table("scope", hard.SCOPED, {"Accepted": accepted} | _BLOCKED, interval_alone),
+    Table("scope", hard.SCOPED, {"Accepted": accepted}, interval_alone),
     Table(
         "power",
         [*hard.ORDINARY, *hard.HONEST, *hard.NOISE],
@@ -74,7 +74,7 @@ TABLES = [
 
 
 def _ending(table: Table, world, seed: int) -> Ending:
-    return run_study(table.design(world.study(seed)))
+    return run_study(table.design(world.study(seed)), Ungated if table.design is interval_alone else Lean)
 
 
 def _row(table: Table, world, seeds: range, jobs: int) -> list[str]:
