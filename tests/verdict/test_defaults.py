@@ -14,6 +14,7 @@ from studies import signal_table, small_plan
 from benchmarks import hard_worlds as hard
 from benchmarks.chain import Lean, interval_alone
 from unfooled import rehearse
+from unfooled.claims.prediction.designs import out_of_reach
 from unfooled.claims.prediction.export import fitted_model
 from unfooled.claims.prediction.stress import stress_tests
 from unfooled.errors import UserError
@@ -86,7 +87,10 @@ def test_mildly_alike_neighbours_give_many_blocks_and_say_so():
     rng = np.random.default_rng(0)
     slow, other = rng.standard_normal((2, 200)).repeat(20, axis=1)
     X = np.column_stack([slow, other, 0 * slow]) + rng.standard_normal((4000, 3))
-    audit = sides(hard.frame(X, 0.6 * slow + X[:, 2] + rng.normal(0, 0.5, 4000) > 1.5), small_plan())[0]
+    audit, exploration, *_ = sides(
+        hard.frame(X, 0.6 * slow + X[:, 2] + rng.normal(0, 0.5, 4000) > 1.5), small_plan()
+    )
+    assert out_of_reach(exploration) == []
     assert (audit.verdict.outcome, audit.data.unit, status(audit, "holdout_size")) == (
         "accept",
         "block of rows",

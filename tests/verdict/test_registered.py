@@ -112,6 +112,7 @@ def test_a_scan_blocks_a_leak_without_saying_its_score():
         ({"data": {"time": "x3"}}, "data.time"),
         ({"data": {"confounds": ["x3"]}}, "data.confounds"),
         ({"decision": {"minimum_gain": 0.1}}, "minimum_gain"),
+        ({"candidates": {"mine": {"script": "analysis.py"}}}, "`script`"),
         ({"baseline": "ridge"}, "`baseline`"),
     ],
 )

@@ -95,6 +95,11 @@ class Plan(Section):
                 " shuffled within its levels. If it has a few levels, add `shuffles: {within:"
                 f" {flow_list([*self.shuffles.within, *loose])}}}`; {instead}"
             )
+        if self.scripts:
+            raise ValueError(
+                "`holdout: none` is blind, and a `script` would be scored on the real labels. Remove"
+                f" `{next(iter(self.scripts))}`, {instead}"
+            )
         if self.decision.minimum_gain:
             raise ValueError(
                 "`holdout: none` tests for any signal, and cannot show a `decision.minimum_gain`. Remove"

@@ -12,10 +12,15 @@ CROSS_VALIDATED = 1.25
 """How much more a cross-validated score varies than a fixed model's, whose folds do not train one another."""
 
 
+def _rarest_and_rest(size: Size) -> tuple[int, int]:
+    """A unit may hold several classes."""
+    rarest = max(1, int(size.per_class.min()))
+    return rarest, max(1, min(size.units, int(size.per_class.sum()) - rarest))
+
+
 def _auc_error(auc: float, size: Size) -> float:
     """Of the rarest class against the rest (Hanley and McNeil 1982, with the two classes spread alike)."""
-    rare = max(1, int(size.per_class.min()))
-    common = max(1, size.units - rare)
+    rare, common = _rarest_and_rest(size)
     shared = (auc / (2 - auc) + 2 * auc**2 / (1 + auc)) / 2 - auc**2
     return float(np.sqrt((auc * (1 - auc) + (rare + common - 2) * shared) / (rare * common)))
 
@@ -33,12 +38,10 @@ def holdout_power(score: float, size: Size, alpha: float) -> float:
     """The chance that its interval on a holdout of this size lies above chance."""
     if len(size.per_class):
         gain, error = score - 0.5, _auc_error(score, size)
-        phantoms = (
-            score / max(1, size.per_class.min()) / 2 + score / max(1, size.units - size.per_class.min()) / 2
-        )
+        phantoms = sum(gain / count for count in _rarest_and_rest(size)) / 2
     else:
         gain, error = score, np.sqrt(2 * score * (2 - score) * (1 - score) / size.units)
-        phantoms = 2 / size.units
+        phantoms = 1 / size.units
     return float(ndtr((gain - phantoms) / error - critical_t(alpha, max(1, size.units - 1))))
 
 
