@@ -178,8 +178,8 @@ def test_auc_within_sites_has_its_own_name():
 
 
 def test_curves():
-    y, risk = risks(500)
-    found = curves_of("m", sample_of(y, risk), TWO, np.arange(500), 0.05)
+    y, risk = risks(557)
+    found = curves_of("m", sample_of(y, risk), TWO, np.arange(557), 0.05)
     [roc], [band], [benefit] = found.roc, found.calibration, found.net_benefit
     assert len(roc.x) <= 100
     assert metrics.auc(roc.x, roc.y) == pytest.approx(metrics.roc_auc_score(y, risk), abs=0.002)
@@ -188,7 +188,7 @@ def test_curves():
     assert all(low <= share <= high for low, share, high in zip(band.lower, band.y, band.upper, strict=True))
     for threshold, value in zip(benefit.x, benefit.y, strict=True):
         _, false, _, true = metrics.confusion_matrix(y, risk >= threshold).ravel()
-        assert value == pytest.approx((true - false * threshold / (1 - threshold)) / 500, abs=1e-4)
+        assert value == pytest.approx((true - false * threshold / (1 - threshold)) / 557, abs=1e-4)
 
 
 def test_every_built_in_metric_has_a_plain_name_that_knows_whether_it_ranks():

@@ -7,7 +7,7 @@ from unfooled.records.diagnostics import Curve
 from unfooled.records.paper import Band, Curves
 from unfooled.stats.outputs import Bools, Floats, Ints
 from unfooled.stats.sample import Sample
-from unfooled.stats.segments import codes, deciles
+from unfooled.stats.segments import codes, segment_means
 from unfooled.targets.contract import Target
 from unfooled.targets.spelling import as_text
 
@@ -30,10 +30,15 @@ def _share_limits(events: Bools, unit: Ints, alpha: float) -> list[float | None]
     return [limit and round(limit, 4) for limit in limits]
 
 
-def _banded(curve: Curve, events: Bools, chances: Floats, unit: Ints, alpha: float) -> Band:
-    bins = deciles(chances)
+def calibration_band(label: str, events: Bools, chances: Floats, unit: Ints, alpha: float) -> Band:
+    """The bins are those of scikit-learn's `calibration_curve` by quantiles: ten, or one for ten rows."""
+    count = int(np.clip(len(chances) // 10, 1, 10))
+    edges = np.percentile(chances, np.linspace(0, 1, count + 1) * 100)[1:-1]
+    bins = np.unique(np.searchsorted(edges, chances), return_inverse=True)[1]
+    predicted, observed = segment_means(np.stack([chances, events]), bins).round(4).tolist()
     limits = [_share_limits(events[bins == each], unit[bins == each], alpha) for each in np.unique(bins)]
-    return Band(**dict(curve), lower=[low for low, _ in limits], upper=[high for _, high in limits])
+    lower, upper = map(list, zip(*limits, strict=True))
+    return Band(label=label, x=predicted, y=observed, lower=lower, upper=upper)
 
 
 def curves_of(name: str, sample: Sample, target: Target, unit: Ints, alpha: float) -> Curves:
@@ -43,7 +48,7 @@ def curves_of(name: str, sample: Sample, target: Target, unit: Ints, alpha: floa
         assert sample.outputs.probabilities is not None
         code = labels.index(curve.label)
         events, chances = sample.y[0] == code, sample.outputs.probabilities[0, :, code]
-        bands.append(_banded(curve, events, chances, unit, alpha))
+        bands.append(calibration_band(curve.label, events, chances, unit, alpha))
         if len(labels) == 2:
             benefit = net_benefit(events, chances).round(4).tolist()
             benefits.append(Curve(label=curve.label, x=THRESHOLDS.tolist(), y=benefit))
