@@ -112,9 +112,18 @@ def test_an_abstention_answers_three_questions(case):
 def test_nothing_is_claimed_that_did_not_happen(case):
     audit, page = audit_of(case), all_words(report_of(case))
     assert "every gate" not in page
-    sealed = audit.data and audit.data.holdout_rows and any(event.kind == "seal" for event in audit.history)
+    sealed = (
+        audit.data and audit.data.exploration_rows and any(event.kind == "seal" for event in audit.history)
+    )
     if not sealed and case != "confirmed_runs":
-        assert re.findall("still sealed|seal is intact|We held out|set aside for the final", page) == []
+        assert (
+            re.findall(
+                "still sealed|were sealed|holdout was opened|seal is intact|We held out|set aside for the"
+                " final",
+                page,
+            )
+            == []
+        )
     for name in ("summary", "candidates", "methods"):
         shown = words(report_of(case), name)
         assert "any signal" in shown or not re.search(r"\bp = ", shown)

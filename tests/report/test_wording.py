@@ -32,7 +32,7 @@ def marks(audit):
     [
         ("nominate", "L1.1 L1.2 L1.3 L1.4", ""),
         ("accept", "L1.4", "L1.1 L1.2 L1.3"),
-        ("blocked", "L1.1 L1.4", "L2"),
+        ("blocked", "L1.4", "L2"),
         ("acknowledged", "L1.1 L1.2 L1.3 L1.4 L3.2", "L2"),
         ("ordered", "L1.1 L1.2 L1.3 L1.4 L3.1", ""),
         ("resealed", "L1.2 L1.3 L1.4", "L1.1"),

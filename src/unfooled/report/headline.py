@@ -42,7 +42,7 @@ def headline(view: View) -> Headline:
     if look is None and outcome == "nominate":
         return Headline(
             "Promising, not confirmed",
-            f"So far {name} {beats(view)}, but only on the data that it was chosen on.",
+            f"So far {name} scores better than the baseline, but only on the data that it was chosen on.",
         )
     if look is None:
         return Headline(

@@ -192,7 +192,7 @@ class Gates:
                 return opening("warn", "The holdout has corrected labels.", finish)
             case "confirmed":
                 number = self.holdout.number
-                return opening("pass", f"The holdout was opened for this frozen plan, as look {number}.")
+                return opening("pass", f"The final test was made for this frozen plan, as look {number}.")
         if self.selected.blind:
             return opening("not_applicable", "No real label has been scored.")
         return opening(

@@ -18,6 +18,10 @@ def _words(entry: Entry, earlier_rule: Rule | None, results: dict[str, Confirmat
     body = entry.body
     if isinstance(body, Seal):
         seen, rows = body.sides.count("S"), "runs" if body.rule == RUNS else "rows"
+        if "E" not in body.sides:
+            return f"All {len(body.sides):,} {rows} were kept blind, for a registered test."
+        if not body.sides.strip("E"):
+            return f"{len(body.sides):,} {rows} were recorded, all for exploration."
         sealed = f"{len(body.sides) - body.sides.count('E'):,} of {len(body.sides):,} {rows} were sealed"
         return f"{sealed}, {seen:,} of them seen before." if seen else f"{sealed}."
     if isinstance(body, Rule):
@@ -30,7 +34,7 @@ def _words(entry: Entry, earlier_rule: Rule | None, results: dict[str, Confirmat
         score = "" if body.score is None else f", `{body.metric}` {body.score:.4g}"
         return f"`{body.name}` was tried on `{body.target}`: {body.status}{score}."
     if isinstance(body, Opening):
-        return f"The holdout was opened for `{body.candidate}` on `{body.target}`."
+        return f"The final test of `{body.candidate}` on `{body.target}` was opened."
     if isinstance(body, Result):
         found = results[entry.hash]
         gain = "" if found.gain is None else f", with a gain of {found.gain:.3g}"

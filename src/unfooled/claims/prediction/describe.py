@@ -119,8 +119,12 @@ class PredictionDescription(Description):
     def leakage(self, audit: Audit) -> dict[str, Leak]:
         data = self.plan.table
         leaks: dict[str, Leak] = defaultdict(Leak)
-        if passed(audit, "seal", "separation"):
+        if passed(audit, "seal", "separation") and any(event.kind == "seal" for event in audit.history):
             leaks["L1.1"].proof = "Rows were sealed before any fit, and none of them has been explored."
+            if self.plan.registered:
+                leaks["L1.1"].proof = "No model saw a real label before the test, which is cross-validated."
+        if self.plan.registered:
+            leaks["L1.1"].question = "Had anyone studied these rows' labels before this audit?"
         if passed(audit, "feature_probe", "label_probe") and not data.prepare:
             leaks["L1.2"].proof = "No candidate's outputs moved when other test rows were changed."
         if passed(audit, "label_probe") and (not data.prepare or passed(audit, "prepare_probe")):

@@ -175,6 +175,8 @@ class Passages:
         candidates = series([f"{code(c.name)} ({self._model(c)})" for c in compared], most=12)
         scheme = "forward-in-time cross-validation" if table.forward or table.time else "cross-validation"
         how = f"{scheme} with up to {plan.replicates.folds} folds"
+        if table.horizon:
+            how += f" and a forecast horizon of {counted(table.horizon, 'time step')}"
         if len(baseline.replicates) > 1:
             how += f", repeated {len(baseline.replicates)} times"
         yield "models", f"We compared {candidates} with a baseline ({self._model(baseline)}) by {how}."

@@ -210,6 +210,11 @@ def _confirmed(view: View, look: Confirmation) -> Iterator[Said]:
             )
     if broken := [result.metric for result in look.safeguards if result.holds is False]:
         yield "performance", f"The safeguard on {names(list(dict.fromkeys(broken)))} was broken."
+    if look.outcome == "abstain" and look.lower is not None and look.lower > look.minimum_gain:
+        yield (
+            "performance",
+            f"The interval lies above the minimum, but a further condition failed. {look.reasons[0]}",
+        )
     yield "performance", _OUTCOMES[look.outcome]
     others = [each for each in look.metrics[1:] if each.name in IN_THE_TEXT and each.value is not None]
     if others:
