@@ -178,6 +178,8 @@ def test_a_reviewers_model_leaves_the_verdict_and_is_exploratory(after, tmp_path
     assert "exploratory" in candidate(audit, "asked_for")["reason"] and scored(study, "asked_for").empty
     assert audit["explanation"] == after.audit()["explanation"] and len(scored(study, "full")) == 100
     assert len(study.entries("opening")) == 1
+    text = (study.path / "results" / "methods.md").read_text()
+    assert "`asked_for` came after the final test" in text and "Before the test" not in text
 
 
 def test_a_registered_test_explains_nothing_until_its_look_and_outlives_a_reviewers_model(tmp_path):

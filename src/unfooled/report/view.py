@@ -7,7 +7,7 @@ from unfooled.claims.describe import level
 from unfooled.claims.description import Description, descriptions, findings
 from unfooled.paper.names import Plain
 from unfooled.plan.model import Plan
-from unfooled.records.audit import Audit, Confirmation
+from unfooled.records.audit import Audit, Confirmation, Power
 from unfooled.records.base import Check
 from unfooled.records.candidates import CandidateRecord
 from unfooled.records.paper import LearningPoint, Measured
@@ -145,10 +145,16 @@ class View:
         return points
 
     @property
+    def planning(self) -> Power | None:
+        """The forecast. Once candidates are added after the look, it is no longer the one that was made."""
+        late = any(each.after_look for each in self.audit.candidates)
+        return None if late or self.blocked else self.audit.power
+
+    @property
     def power(self) -> float | None:
         """The power that the PPV rests on: by design if the plan expects a gain, else the forecast."""
-        power = self.audit.power
-        if power is None or self.blocked:
+        power = self.planning
+        if power is None:
             return None
         chance = power.forecast if power.design is None else power.design
         return chance and min(chance, 1 - 1e-9)  # only rounding makes it certain

@@ -99,23 +99,23 @@ def _selection(view: View) -> Iterator[Said]:
     yield "selection", f"In all, we tried {counted(selection.tried, 'candidate version')}."
     if late := [each.name for each in audit.candidates if each.after_look]:
         yield "selection", f"Of these, {names(late)} came after the final test, and can only be exploratory."
-    if audit.power and audit.power.design is not None:
+    if view.planning and view.planning.design is not None:
         yield "size", f"At the expected gain, the power of the final test was put at {percent(view.power)}."
-    if audit.power and audit.power.units_needed:
-        needed = counted(audit.power.units_needed, "independent unit")
+    if view.planning and view.planning.units_needed:
+        needed = counted(view.planning.units_needed, "independent unit")
         yield (
             "size",
             (
                 f"Before the test, 80% power was put at about {needed} in the holdout, which had"
-                f" {audit.power.units:,}."
+                f" {view.planning.units:,}."
             ),
         )
-    if audit.power and audit.power.ppv is not None:
+    if view.planning and view.planning.ppv is not None:
         yield (
             "size",
             (
-                f"At prior odds of {number(audit.power.prior_odds)}, the chance that an accepted claim is"
-                f" true was put at {percent(audit.power.ppv)} (Ioannidis 2005)."
+                f"At prior odds of {number(view.planning.prior_odds)}, the chance that an accepted claim is"
+                f" true was put at {percent(view.planning.ppv)} (Ioannidis 2005)."
             ),
         )
 
@@ -213,7 +213,10 @@ def _confirmed(view: View, look: Confirmation) -> Iterator[Said]:
     if look.outcome == "abstain" and look.lower is not None and look.lower > look.minimum_gain:
         yield (
             "performance",
-            f"The interval lies above the minimum, but a further condition failed. {look.reasons[0]}",
+            (
+                "The interval lies above the minimum, but a further condition failed."
+                f" {look.reasons[0 if look.independent else 1]}"
+            ),
         )
     yield "performance", _OUTCOMES[look.outcome]
     others = [each for each in look.metrics[1:] if each.name in IN_THE_TEXT and each.value is not None]
