@@ -36,7 +36,7 @@ class Table:
 
     @property
     def header(self) -> list[str]:
-        return ["World", *self.columns]
+        return ["World", "Worlds", *self.columns]
 
 
 def _named(worlds: list, *names: str) -> list:
@@ -80,7 +80,7 @@ def _ending(table: Table, world, seed: int) -> Ending:
 def _row(table: Table, world, seeds: range, jobs: int) -> list[str]:
     endings = Parallel(jobs)(delayed(_ending)(table, world, seed) for seed in seeds)
     shares = [f"{100 * np.mean(list(map(column, endings))):.1f}" for column in table.columns.values()]
-    return [world.title, *shares]
+    return [world.title, str(len(seeds)), *shares]
 
 
 @click.command()
