@@ -91,6 +91,11 @@ class Folder:
         place |= yaml.safe_load(line)
         self.write_plan(plan)
 
+    @property
+    def last_log(self):
+        """Snakemake's own lines of the latest run, which name each job."""
+        return max((self.path / ".snakemake" / "log").iterdir()).read_text()
+
     def audit(self, plan=""):
         return json.loads((self.path / "results" / plan / "audit.json").read_text())
 

@@ -37,7 +37,8 @@ def test_a_second_plan_shares_the_split_and_uses_a_labs_package(small, tmp_path)
     small.write_plan(SMALL | {"candidates": {"ours": {"model": "ourlab.models:build"}}}, "second")
     second, env = ("--config", "plan=second"), {"PYTHONPATH": str(package.parent)}
     small.snakemake()
-    assert "(Rule: split)" not in small.snakemake(*second, env=env)
+    small.snakemake(*second, env=env)
+    assert "rule split" not in small.last_log
     assert len(small.entries("seal")) == 1
     assert (small.audit()["selection"]["tried"], small.audit("second")["selection"]["tried"]) == (1, 2)
     (package / "models.py").write_text(SHARED_MODEL.format("alpha=5"))

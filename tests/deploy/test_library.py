@@ -48,7 +48,8 @@ def test_an_archived_study_runs_from_its_wheel_and_mends_what_it_unpacked(small,
     (package,) = small.path.glob(".snakemake/unfooled/*/unfooled")
     (package / "errors.py").unlink()
     (package / "files.py").write_text("cut sh")
-    assert "(Rule: split)" not in small.snakemake(*SEAL, env=another_installed)
+    small.snakemake(*SEAL, env=another_installed)
+    assert "rule split" not in small.last_log
 
 
 def test_commands_run_the_studys_wheel_and_write_nothing(tmp_path, table, marked):

@@ -38,7 +38,7 @@ def test_reruns_change_nothing_from_a_kill_to_the_confirmation(small, tmp_path):
     (small.path / "pause").unlink()
 
     resumed = small.snakemake()
-    assert "(Rule: split)" not in resumed and "Verdict: nominate" in resumed
+    assert "rule split" not in small.last_log and "Verdict: nominate" in resumed
     assert "localrule" not in resumed
     again = small.snakemake()
     assert NOTHING in again and "Verdict: nominate" in again

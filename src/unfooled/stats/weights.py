@@ -19,6 +19,9 @@ from unfooled.stats.resampling import rescored
 from unfooled.stats.sample import Sample
 from unfooled.stats.segments import segment_means
 
+LUCK_ALLOWANCE = 1.25
+"""Small cells flatter a ranking that has some signal more than they do a random one."""
+
 
 class Phantoms(NamedTuple):
     """Rows that count against one of two models."""
@@ -142,7 +145,7 @@ class Weighting:
         if 2 * len(gains) < self._count:
             return np.nan
         lucky, unlucky = (luck(self.metric, each, weights) for each in pair)
-        return float(np.quantile(gains, self.alpha / 2)) - max(0.0, lucky - unlucky)
+        return float(np.quantile(gains, self.alpha / 2)) - LUCK_ALLOWANCE * max(0.0, lucky - unlucky)
 
     def margins(self, unit: Ints) -> Margins:
         """NaN where the metric is undefined under most weightings."""

@@ -98,8 +98,10 @@ class Numbers(Target):
         predictions = np.hstack([sample.outputs.predictions[0] for sample in samples])
         reach = np.abs(predictions - np.median(predictions))
         wildest, level = reach.argmax(), np.median(ours.y)
+        growth = _growth(reach)
+        wildness = min(2 * MOST_GROWTH, growth * (growth - 1) / 2)  # next to nothing where the tail is light
         y = level + np.array([our_errors.max() * _growth(our_errors), 0])
-        our_guess = level + np.array([0, our_errors[wildest] * (_growth(reach) - 1)])
+        our_guess = level + np.array([0, our_errors[wildest] * wildness])
         their_guess = np.full(2, level)
         cells = np.full(2, np.bincount(ours.cell).argmax())
         return Phantoms(y, self.guessed(our_guess[:, None]), self.guessed(their_guess[:, None]), cells, 0.5)
