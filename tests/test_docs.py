@@ -17,6 +17,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_prints_what_it_says(tmp_path):
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(), re.DOTALL)
     steps = {"sh": "{}", "yaml": "cat > config/config.yaml <<'END'\n{}END\n", "text": ""}

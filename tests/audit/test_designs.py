@@ -9,6 +9,7 @@ from studies import signal_table, small_plan
 
 from benchmarks.chain import run_study
 from benchmarks.worlds import EFFECTS, NULLS, World
+from unfooled import rehearse
 
 
 def study_of(path, world, **sections):
@@ -64,17 +65,12 @@ def test_shuffling_within_a_column_keeps_what_that_column_tells(tmp_path):
     assert candidate(Quick(tmp_path, table, plan).run(), "ridge")["shuffles"]["mean"] > 0.75
 
 
-def test_a_stale_baseline_does_not_let_a_shared_trend_be_accepted(tmp_path):
-    study, _ = study_of(
-        tmp_path,
-        World("trend", rows=600, classes=0, memory=0.01, trend=4, effect=0),
-        shuffles={"count": 19},
-    )
-    audit = study.run("confirm")
-    assert (outcome(audit), audit["confirmation"]["lower"] > 0) == ("abstain", True)
-    assert "may only track a trend" in audit["verdict"]["reasons"][0]
-    assert audit["confirmation"]["baseline"] == "the holdout's own typical label"
-    assert audit["confirmation"]["baseline_score"] == pytest.approx(0)
+def test_a_stale_baseline_does_not_let_a_shared_trend_be_accepted():
+    study = World("trend", rows=600, classes=0, memory=0.01, trend=4, effect=0).study(0)
+    found = rehearse(study.table, study.plan, open_anyway=True).confirmation
+    assert (found.outcome, found.lower > 0) == ("abstain", True)
+    assert "may only track a trend" in found.reasons[0]
+    assert (found.baseline, found.baseline_score) == ("the holdout's own typical label", pytest.approx(0))
 
 
 def test_errors_with_a_long_memory_leave_too_few_blocks(tmp_path):
@@ -115,6 +111,7 @@ def test_a_declared_holdout_that_cuts_across_the_structure_is_blocked(tmp_path, 
     assert findings(audit, "separation", "fail")
 
 
+@pytest.mark.slow
 def test_the_whole_chain_holds_its_error_rates():
     """A quick look; `make rates` measures each design on hundreds of worlds."""
     nulls = [run_study(world.study(seed)) for world in NULLS[:4] for seed in range(12)]

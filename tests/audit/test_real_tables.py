@@ -6,6 +6,8 @@ import pytest
 import yaml
 from inprocess import Quick, candidate, findings
 
+pytestmark = pytest.mark.slow
+
 GOLUB = """
 import pandas as pd
 
@@ -136,7 +138,7 @@ def test_weak_microbiome_tables_abstain_with_the_seal_intact(study, name):
     folder = study(f"mikropml_otu/{name}.csv", target="dx")
     audit = folder.run()
     assert (outcome(audit), audit["confirmation"], folder.entries("opening")) == ("abstain", None, [])
-    assert "units" in audit["verdict"]["reasons"][-1]
+    assert "unlikely to exceed" in audit["verdict"]["reasons"][-1] and audit["verdict"]["answers"]
 
 
 def test_published_medians_and_unequal_run_counts(shared, tmp_path):

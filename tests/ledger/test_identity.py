@@ -164,7 +164,7 @@ def test_wording_a_new_name_and_a_resaved_file_keep_the_confirmation(tmp_path):
         small_plan(claim="Reworded.", candidates={"renamed": "m.py:build"}, decision={"approvers": ["lead"]})
     )
     assert study.run()["verdict"] | {"reasons": 0, "next_step": 0, "scope": 0} == {
-        "scope": 0,
+        "scope": 0, "answers": [],
         "stage": "confirmation", "outcome": "accept", "candidate": "renamed", "reasons": 0, "next_step": 0
     }  # fmt: skip
     (tmp_path / "m.py").write_text(code.format("alpha=2"))

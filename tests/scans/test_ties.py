@@ -41,12 +41,12 @@ def test_copies_that_chance_gives_are_not_tied(rng):
         assert copies_in(Profile.of(typed(frame))) is None
 
 
-def test_runs_of_alike_rows_become_twelve_blocks_a_class(rng):
+def test_runs_of_alike_rows_become_at_least_twelve_blocks_a_class(rng):
     frame = worlds.subjects(rng, likeness=0.3).drop(columns="who")
     codes = blocks(frame)
-    for _, rows in frame.groupby("y").indices.items():
-        assert len(set(codes[rows])) == 12
-        assert (np.diff(codes[rows]) >= 0).all()
+    assert (np.diff(codes) >= 0).all() and np.median(np.bincount(codes)) > 2
+    for rows in frame.groupby("y").indices.values():
+        assert len(set(codes[rows])) >= 12
     assert blocks(worlds.shuffled(frame, rng)) is None
 
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import pytest
 from inprocess import Quick
 from studies import BIN, ROOT, Folder, signal_table, small_plan
 
@@ -17,6 +18,7 @@ def planned_outputs(study, *arguments):
     return " ".join(re.findall(r"output: (.*)", study.snakemake("--dry-run", *arguments)))
 
 
+@pytest.mark.slow
 def test_cores_change_nothing_and_only_what_changed_is_run_again(tmp_path):
     plan = small_plan(candidates=CANDIDATES, shuffles={"count": 39, "batch": 20})
     study, serial = (

@@ -89,11 +89,11 @@ def order_blocks(table: Profile, y: np.ndarray, target: Target, site: Ints | Non
     Blocks are as short as that likeness allows. Exact copies share a block, so these units
     can stand in for those of `copies_in`. Likeness that a declared `site` explains does not count.
     """
-    if (runs := runs_in(table, y)) is not None:
-        return runs
     copies = copies_in(table)
     originals = np.arange(len(y)) if copies is None else np.unique(copies, return_index=True)[1][copies]
     rows, original = np.unique(originals, return_inverse=True)
+    if (runs := runs_in(table.take(rows), y[rows])) is not None:
+        return runs[original]
     label = target.label_scores(y[rows])
     strata = target.strata(y[rows])
     sites = None if site is None else association.renumbered(site[rows])
