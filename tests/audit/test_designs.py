@@ -66,8 +66,9 @@ def test_shuffling_within_a_column_keeps_what_that_column_tells(tmp_path):
 
 
 def test_a_stale_baseline_does_not_let_a_shared_trend_be_accepted():
-    study = World("trend", rows=600, classes=0, memory=0.01, trend=4, effect=0).study(0)
-    found = rehearse(study.table, study.plan, open_anyway=True).confirmation
+    noise, day = np.random.default_rng(0).standard_normal((600, 4)), np.arange(600.0)
+    table = pd.DataFrame(noise + day[:, None] / 40, columns=["a", "b", "c", "y"]).assign(day=day)
+    found = rehearse(table, small_plan(data={"time": "day", "horizon": 0}), open_anyway=True).confirmation
     assert (found.outcome, found.lower > 0) == ("abstain", True)
     assert "may only track a trend" in found.reasons[0]
     assert (found.baseline, found.baseline_score) == ("the holdout's own typical label", pytest.approx(0))
