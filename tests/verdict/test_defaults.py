@@ -151,3 +151,9 @@ def test_one_feature_that_does_as_well_is_named():
     audit = rehearse(table.drop(columns="x2", errors="ignore"), small_plan())
     [found] = [check for check in audit.checks if check.id == "single_feature"]
     assert found.status == "warn" and "`x0`" in found.summary
+
+
+def test_a_batch_that_is_declared_as_a_confound_is_no_undeclared_site():
+    study = hard.batches(np.random.default_rng(0), rows=300)
+    assert status(sides(study.table, study.plan)[0], "undeclared_site") == ["pass"]
+    assert status(rehearse(study.table, hard.classes()), "undeclared_site") == ["fail"]

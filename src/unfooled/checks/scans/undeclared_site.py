@@ -156,4 +156,6 @@ def scan(table: Scanned) -> list[Finding]:
         key = max(named, key=lambda key: key.label.icc, default=None)
         findings = [f for f in findings if key is None or f.column != key.column]
         findings.insert(0, _finding(table, key, clumped.status) if key else clumped)
+    # The default baseline knows a confound, so telling its levels apart is no gain.
+    findings = [f for f in findings if f.column not in table.data.confounds]
     return by_urgency(findings, "Nothing looks like an undeclared site or batch.")
