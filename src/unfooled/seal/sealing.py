@@ -50,10 +50,13 @@ class Sealing:
         by_groups = rule_of_groups(self.plan)
         return by_groups if self.plan.table.group and own not in rules and by_groups in rules else own
 
+    def _across(self, chosen_by: str) -> bool:
+        """Whether a split by this rule runs across both groups and time."""
+        return bool(self.plan.table.group and self.plan.table.time) and chosen_by == rule(self.plan)
+
     def _dealt(self, kept: np.ndarray, chosen_by: str) -> Bools | None:
         """None if the `kept` sides cannot stand."""
-        data = self.plan.table
-        if data.group and data.time and chosen_by == rule(self.plan):
+        if self._across(chosen_by):
             return sealed_across(self.plan, self.table, self.units, kept)
         sealed = sealed_side(self.plan, self.table, self.units, kept)
         return (
@@ -84,11 +87,10 @@ class Sealing:
     @cached_property
     def aside(self) -> Bools:
         """Of a split across groups and time, the rows that are not explored but cannot confirm."""
-        data, (sealed, chosen_by) = self.plan.table, self.sides
-        across = data.group and data.time and chosen_by == rule(self.plan) and self.past.named is None
-        if not across or sealed.all():
+        sealed, chosen_by = self.sides
+        if not self._across(chosen_by) or self.past.named is not None or sealed.all():
             return np.zeros_like(sealed)
-        step, tied = structure.steps(self.table.frame, data), self.units.tied
+        step, tied = structure.steps(self.table.frame, self.plan.table), self.units.tied
         return sealed & ((step <= step[~sealed].max()) | np.isin(tied, tied[~sealed]))
 
     @cached_property

@@ -123,9 +123,10 @@ class Exploration:
     @cached_property
     def persists(self) -> bool:
         """Whether earlier labels are known, and repeating them beats the constant."""
-        clock, lines = self.design.clock, self.target.lines(self.design.y).astype(float)
+        clock = self.design.clock
         if not (clock and self.split.horizon):
             return False
+        lines = self.target.lines(self.design.y).astype(float)
         source = last_known(clock.step, self.design.series, clock.horizon)
         rows = np.flatnonzero(source >= 0)
         if len(rows) < 2 or correlation(lines[:, rows], lines[:, source[rows]]).max() < 3 / np.sqrt(
@@ -153,12 +154,16 @@ class Exploration:
     def _foldings(self) -> dict[int, Folding]:
         return {}
 
+    @cached_property
+    def _registered_folding(self) -> Folding:
+        return Folding(self.design, partition(np.array(self.split.folds)))
+
     def folding(self, seed: int | None = None) -> Folding:
         """A replicate's folds, which all candidates share; by default the first one's."""
         replicates = self.plan.replicates
         seed = replicates.seeds[0] if seed is None else replicates.split_seed(seed)
         if self.split.folds:
-            return self._foldings.setdefault(0, Folding(self.design, partition(np.array(self.split.folds))))
+            return self._registered_folding
         if seed not in self._foldings:
             self._foldings[seed] = make_folds(self.design, replicates.folds, seed)
         return self._foldings[seed]
