@@ -8,6 +8,7 @@ dependencies:
   - jinja2=3.1.6
   - joblib=1.6.0
   - matplotlib-base=3.11.2
+  - numba=0.68.0
   - numpy=2.4.6
   - pandas=3.0.6
   - pyarrow=25.0.0
