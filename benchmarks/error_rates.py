@@ -14,6 +14,8 @@ from benchmarks.publish import markdown, publish
 from benchmarks.worlds import EFFECTS, NULLS
 
 WORLDS = 400
+FIRST_SEED = 100_000
+"""No method is tuned on the worlds from here on."""
 Column = Callable[[Ending], bool]
 
 
@@ -89,7 +91,7 @@ def _row(table: Table, world, seeds: range, jobs: int) -> list[str]:
 )
 @click.option("--table", "names", multiple=True, type=click.Choice([table.name for table in TABLES]))
 @click.option("--only", default="", help="Rows whose name holds this text. The docs are then left alone.")
-@click.option("--first-seed", default=0, help="For worlds that no method was tuned on.")
+@click.option("--first-seed", default=FIRST_SEED, help="Give another while trying out a method.")
 @click.option("--jobs", default=-1)
 def main(worlds: int | None, names: tuple[str, ...], only: str, first_seed: int, jobs: int) -> None:
     seeds = range(first_seed, first_seed + (worlds or WORLDS))
