@@ -86,12 +86,46 @@ def test_what_only_looks_like_a_leak_is_clean(trace, name):
         ("x = (", 1),
         (f"{START}try:\n  X = X[['absent']]\nexcept KeyError:\n  pass\n{SPLIT}\n{SCORE}", 16),
         (f"{START}print(cross_val_score(model, X, y, cv=2, scoring=lambda *_: 1 / 0))", 15),
+        (
+            (
+                f"{START}from contextlib import suppress\nwith suppress(Exception):\n  X ="
+                f" X[['absent']]\n{SPLIT}\n{SCORE}"
+            ),
+            17,
+        ),
+        (f"{START}try:\n  X = X[['absent']]\nexcept KeyError:\n  X = X.copy()\n{SPLIT}\n{SCORE}", 16),
+        (
+            f"{START}try:\n  k = {{}}['k']\n  X = X.iloc[:, :k]\nexcept KeyError:\n  pass\n{SPLIT}\n{SCORE}",
+            16,
+        ),
+        (f"{START}try:\n  del X['absent']\nexcept KeyError:\n  pass\n{SPLIT}\n{SCORE}", 15),
     ],
-    ids=["assignment", "print", "second score", "exit", "syntax", "caught", "in a fold"],
+    ids=[
+        "assignment",
+        "print",
+        "second score",
+        "exit",
+        "syntax",
+        "caught",
+        "in a fold",
+        "suppressed",
+        "fallback",
+        "before the table is met",
+        "del",
+    ],
 )
 def test_a_run_that_fails_is_never_clean(trace, text, line):
     outcome = trace(text)
     assert (outcome.verdict, outcome.failed_at.line) == ("cannot_tell", line)
+
+
+def test_a_caught_failure_that_has_nothing_to_do_with_a_table_is_no_matter(trace):
+    start = (
+        "import contextlib, os\nwith contextlib.suppress(FileExistsError):\n  os.mkdir('.')\n"
+        "with contextlib.suppress(ImportError):\n  import absent\n"
+        "try:\n  k = int('many')\nexcept Exception:\n  k = 3\n"
+    )
+    assert trace(start + HONEST).verdict == "clean"
 
 
 def test_no_score_and_a_wrong_target_cannot_be_told(trace):

@@ -1,14 +1,14 @@
-"""Watches the calls that read, split, fit, predict and score."""
+"""Finds each call's hook, and watches the calls that split, fit and predict."""
 
 from __future__ import annotations
 
 import inspect
-import os
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .files import READERS, WRITERS, FileHooks
 from .models import (
     behind,
     blanked,
@@ -20,62 +20,27 @@ from .models import (
     taken,
     without_rows,
 )
-from .paths import Paths, as_path
-from .recorder import Recorder
+from .scores import PICKS, ScoreHooks
 from .shrink import MOST_FOLDS, TURNS, shrink
 from .stubs import STUB, InTurn, Stub, unpacked
-from .tables import is_table
+from .tables import as_array, is_table
 from .variables import FIT_KEY, fit_of
 
-READERS = {
-    "read_csv", "read_table", "read_excel", "read_parquet", "read_json", "read_pickle", "read_feather",
-    "read_stata", "read_spss", "read_sas", "read_fwf", "loadtxt", "genfromtxt", "load",
-}  # fmt: skip
-WRITERS = {
-    "to_csv", "to_excel", "to_parquet", "to_pickle", "to_feather", "to_hdf", "savetxt", "save", "save_model",
-}  # fmt: skip
 SCORED_FOLDS = {"cross_val_score", "cross_validate"}
 CROSS_VALIDATION = {
     *SCORED_FOLDS, "cross_val_predict", "learning_curve", "validation_curve", "permutation_test_score",
 }  # fmt: skip
 BOOSTERS = ("xgboost", "lightgbm")
 PREDICTIONS = {"predict", "predict_proba", "decision_function"}
-PICKS = {"max", "min", "amax", "amin", "argmax", "argmin", "idxmax", "idxmin"}
 
 
-def _array(value: Any) -> Any:
-    return np.array(value, dtype=object) if isinstance(value, list) else value
-
-
-def _floats(value: Any, depth: int = 3) -> list[float]:
-    if isinstance(value, (float, np.floating)):
-        return [float(value)]
-    items = list(value.values()) if isinstance(value, dict) else value
-    listed = isinstance(items, (list, tuple, type({}.values()))) or np.ndim(getattr(items, "shape", 0)) == 1
-    if not depth or not listed or getattr(items, "ndim", 1) != 1:
-        return []
-    return [number for item in items for number in _floats(item, depth - 1)]
-
-
-def _first_path(function: Any, args: tuple, options: dict[str, Any]) -> str:
-    names = list(inspect.signature(function).parameters)
-    return as_path(args[0] if args else options.get(names[0]))
-
-
-class Watcher(Recorder):
+class Watcher(FileHooks, ScoreHooks):
     """What rewritten code calls. Each hook gets the function, the place of the call and its arguments."""
 
     unpacked = staticmethod(unpacked)
 
     def __init__(self, job: dict[str, Any], log: Any) -> None:
         super().__init__(job, log)
-        self.any_fit = False
-        self.scores: dict[float, float] = {}
-        """Each score, under the forms that a script may give it by rounding, or as a percentage."""
-        self.left: Any = None
-        self.paths = Paths(job)
-        self.written: dict[str, list[str]] = {}
-        """The digests of the tables in each file that the run wrote."""
         self.matrices: dict[int, tuple] = {}
         """The features and labels in each of a booster's own tables, and that table."""
         self.deferred: Any = None
@@ -139,33 +104,6 @@ class Watcher(Recorder):
         finally:
             self.inside_library = False
 
-    def _read(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        path = os.path.expanduser(_first_path(function, args, options))
-        saved = self.written.get(os.path.realpath(path))
-        if saved:
-            self.note(reads=saved)
-            return function(*args, **options)
-        if path:
-            path = self.paths.to_read(path)
-            options.pop(next(iter(inspect.signature(function).parameters)), None)
-            args = (path, *args[1:])
-        table = self.bind(function(*args, **options))
-        digest = self.digest(table)
-        self.emit("read", place, path=self.paths.original(path), table=digest)
-        if digest and self.open:
-            self.open[-1]["reads"].append(digest)
-        return table
-
-    def _write(self, function: Any, _: tuple, /, *args: Any, **options: Any) -> Any:
-        """Compiled code can write unseen by the guard. A table that is read back keeps its history."""
-        path = _first_path(function, args, options)
-        if path:
-            self.paths.check_write(path)
-            tables = [getattr(function, "__self__", None), *args[1:2]]
-            self.passed(*tables)
-            self.written[os.path.realpath(os.path.expanduser(path))] = self.digests(tables)
-        return function(*args, **options)
-
     def _strata(self, place: tuple, labels: Any) -> Any:
         """The labels that this split had in the first run, so that it takes the same rows."""
         if labels is None or np.ndim(labels) != 1:
@@ -210,9 +148,9 @@ class Watcher(Recorder):
 
     def _folds(self, place: tuple, model: Any, X: Any, y: Any, test: Any = (), **details: Any) -> None:
         """Log a score that a library took on rows that it held out itself."""
-        X = taken(model, _array(X))
+        X = taken(model, as_array(X))
         self.passed(X, y)
-        tables = {"X": self.digest(X), "y": self.digest(_array(y))}
+        tables = {"X": self.digest(X), "y": self.digest(as_array(y))}
         self.emit(
             "folds",
             place,
@@ -271,8 +209,8 @@ class Watcher(Recorder):
         if rows and args:
             args = tuple(without_rows(table, rows) for table in args[:2]) + args[2:]
             self.emit("mended", place)
-        X = _array(args[0] if args else options.get("X", getattr(model, "exog", None)))
-        y = _array(args[1] if len(args) > 1 else options.get("y", getattr(model, "endog", None)))
+        X = as_array(args[0] if args else options.get("X", getattr(model, "exog", None)))
+        y = as_array(args[1] if len(args) > 1 else options.get("y", getattr(model, "endog", None)))
         self._shrink(model, place)
         self.passed(taken(model, X), y, feeds_result=transforms)
         result = self._unwatched(function, *args, **options)
@@ -307,7 +245,7 @@ class Watcher(Recorder):
 
     def _matrix(self, function: Any, _: tuple, /, *args: Any, **options: Any) -> Any:
         X, y = [*args, None, None][:2]
-        X, y = _array(options.get("data", X)), _array(options.get("label", y))
+        X, y = as_array(options.get("data", X)), as_array(options.get("label", y))
         self.passed(X, y)
         matrix = function(*args, **options)
         self.matrices[id(matrix)] = (X, y, matrix)  # keeping it keeps its id from being used again
@@ -339,10 +277,10 @@ class Watcher(Recorder):
     def _predict(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
         args = self._blanked(place, args)
         X = args[0] if args else options.get("X", options.get("data"))
-        X = taken(function.__self__, _array(self.matrices.get(id(X), (X,))[0]))
+        X = taken(function.__self__, as_array(self.matrices.get(id(X), (X,))[0]))
         self.passed(X)
         result = self._unwatched(function, *args, **options)
-        table, out = self.digest(X), self.digest(_array(result))
+        table, out = self.digest(X), self.digest(as_array(result))
         if table and out:
             self.emit("predict", place, X=table, out=out, fit=fit_of(function.__self__))
             if self.open:
@@ -351,52 +289,12 @@ class Watcher(Recorder):
             self.emit("predict_few", place, fit=fit_of(function.__self__))
         return result
 
-    def _scored(self, place: tuple, name: str, pair: list, value: Any) -> None:
-        number = float(value) if isinstance(value, (float, np.floating)) else None
-        if number is not None:
-            for form in (number, 100 * number):
-                self.scores.update({round(form, digits): number for digits in (2, 3, 4)})
-                self.scores[form] = number
-        tables = [self.digest(_array(each)) for each in pair]
-        if len(tables) == 2 and all(tables):
-            self.emit("score", place, name=name, pair=tables, value=number)
-
     def _score(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
         value = self._unwatched(function, *self._blanked(place, args), **options)
         given = [*args, *(options[name] for name in ("X", "y") if name in options)]
         if len(given) > 1 and hasattr(function.__self__, "predict"):
             predicted = self._predict(function.__self__.predict, place, given[0])
             self._scored(place, "score", [given[1], predicted], value)
-        return value
-
-    def _metric(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        value = function(*args, **options)
-        pair = [*args, *(options[name] for name in options if name.startswith("y_"))]
-        self._scored(place, function.__name__, pair[:2], value)
-        return value
-
-    def _picked(self, place: tuple, values: Any) -> None:
-        among = sorted({self.scores[v] for v in _floats(values) if v in self.scores and v not in (0, 0.5, 1)})
-        if len(among) > 1:
-            self.emit("pick", place, among=among)
-
-    def _pick(self, function: Any, place: tuple, /, *args: Any, **options: Any) -> Any:
-        args = tuple(list(each) if inspect.isgenerator(each) else each for each in args)
-        self._picked(place, [*args, getattr(function, "__self__", None)])
-        return function(*args, **options)
-
-    def compared(self, value: Any, place: tuple, left: bool) -> Any:
-        """See one side of a comparison. One between two scores is a pick."""
-        if left:
-            self.left = value
-        elif isinstance(value, float):
-            self._picked(place, [self.left, value])
-        return value
-
-    def operand(self, value: Any) -> Any:
-        """See the `y[test]` of `predicted == y[test]`, which no variable holds."""
-        if self.any_fit and is_table(value) and len(value.shape) == 1:
-            self.passed(value)
         return value
 
     def sweep(self, values: Any) -> Any:

@@ -107,17 +107,37 @@ class Recorder:
         self.emit("error", place, kind=type(error).__name__, text=str(error))
         return place
 
-    def swallowed(self, place: tuple, catches_all: bool, several: bool) -> None:
-        """The script goes on after a failure. It counts if it met a table, or may have skipped lines."""
-        error = sys.exc_info()[1]
+    def swallowed(
+        self, error: BaseException, frame: Any, place: tuple, names: tuple, blanket: bool, several: bool
+    ) -> None:
+        """The script goes on after a failure in a block that reads `names`.
+
+        It counts if the block has to do with a table, or if a blanket handler may have skipped other lines.
+        """
         steps = self.failed_steps if self.failure is error else []
-        met_a_table = any(step["reads"] for step in steps)
-        if (
-            error
-            and not self.inside_library
-            and (met_a_table or (catches_all and (several or len(steps) > 1)))
-        ):
+        on_a_table = any(step["reads"] for step in steps) or any(is_table(look_up(frame, n)) for n in names)
+        if not self.inside_library and (on_a_table or (blanket and (several or len(steps) > 1))):
             self.failed(error, place)
+
+    def handling(self, block: tuple) -> None:
+        if error := sys.exc_info()[1]:
+            self.swallowed(error, sys._getframe(1), *block)
+
+    def managed(self, manager: Any, block: tuple) -> Any:
+        return self._managed(sys._getframe(1), manager, block)
+
+    @contextmanager
+    def _managed(self, frame: Any, manager: Any, block: tuple) -> Any:
+        """A `with` can swallow a failure, as `contextlib.suppress` does."""
+        failure = None
+        with manager as value:
+            try:
+                yield value
+            except Exception as error:
+                failure = error
+                raise
+        if failure:
+            self.swallowed(failure, frame, *block)
 
     def passed(self, *values: Any, feeds_result: bool = True) -> None:
         """Note the arguments of a call, which the open statement may have computed on the spot."""

@@ -37,13 +37,21 @@ def _shape(target: ast.expr) -> tuple:
     return tuple(map(_shape, target.elts)) if isinstance(target, (ast.Tuple, ast.List)) else ()
 
 
-def _hides_failures(node: ast.Try, handler: ast.ExceptHandler) -> bool:
-    """Whether it guards more than imports, and is no fallback that assigns the same names."""
-    if all(isinstance(part, (ast.Import, ast.ImportFrom)) for part in node.body):
-        return False
+def _only_imports(body: list[ast.stmt]) -> bool:
+    return all(isinstance(part, (ast.Import, ast.ImportFrom)) for part in body)
+
+
+def _loaded(body: list[ast.stmt]) -> tuple:
+    nodes = [node for part in body for node in ast.walk(part)]
+    names = (_dotted(node) for node in nodes if isinstance(getattr(node, "ctx", None), (ast.Load, ast.Del)))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _is_fallback(node: ast.Try, handler: ast.ExceptHandler) -> bool:
+    """Whether the handler assigns every name that was to be assigned."""
     tried = [set(bound(part)) for part in node.body]
     instead = {name for part in handler.body for name in bound(part)}
-    return not all(names and names <= instead for names in tried)
+    return all(names and names <= instead for names in tried)
 
 
 def _catches_all(handler: ast.ExceptHandler) -> bool:
@@ -137,13 +145,27 @@ class Rewriter(ast.NodeTransformer):
         ]
         return node
 
-    def visit_Try(self, node: ast.Try) -> ast.AST:
-        hiding = [handler for handler in node.handlers if _hides_failures(node, handler)]
-        several = len(node.body) > 1
+    def _guarded(self, node: Any, blanket: bool) -> tuple:
+        """What the recorder needs to know of a block whose failure is caught. See `Recorder.swallowed`."""
+        return (self.file, self.cell, node.lineno), _loaded(node.body), blanket, len(node.body) > 1
+
+    def visit_Try(self, node: Any) -> ast.AST:
+        blocks = [
+            (handler, self._guarded(node, _catches_all(handler) and not _is_fallback(node, handler)))
+            for handler in ([] if _only_imports(node.body) else node.handlers)
+        ]
         self.generic_visit(node)
-        for handler in hiding:
-            place = (self.file, self.cell, node.lineno)
-            handler.body.insert(0, ast.Expr(_hook("swallowed", place, _catches_all(handler), several)))
+        for handler, block in blocks:
+            handler.body.insert(0, ast.Expr(_hook("handling", block)))
+        return node
+
+    visit_TryStar = visit_Try
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        block, items = self._guarded(node, True), [] if _only_imports(node.body) else node.items
+        self.generic_visit(node)
+        for item in items:
+            item.context_expr = _hook("managed", item.context_expr, block)
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:

@@ -72,3 +72,7 @@ def altered(table: Any, columns: list[int], order: list[int]) -> Any:
     else:
         copy[:, columns] = table[order][:, columns]
     return copy
+
+
+def as_array(value: Any) -> Any:
+    return np.array(value, dtype=object) if isinstance(value, list) else value
