@@ -100,6 +100,15 @@ class Lab:
                 [self.table, back[~back[self.id].isin(self.table[self.id])] if self.id else back]
             )
 
+    def add_old_rows_changed(self):
+        """Some rows come again, rescaled or rounded. With ids, or with a few levels, they cannot."""
+        if not self.id and not self.levels and self.table[self.features[:4]].nunique().min() > 100:
+            again = self.table[~self.table.index.duplicated()][:40]
+            values = (
+                again[self.features] * 1.8 + 32 if self.rng.random() < 0.5 else again[self.features].round(1)
+            )
+            self.table = pd.concat([self.table, again.assign(**values)])
+
     def add_column(self):
         self.table = self.table.assign(
             **{f"z{self.rng.integers(10**6)}": self.rng.normal(size=len(self.table))}
@@ -155,6 +164,7 @@ def opening(lineage):
 EDITS = [
     Lab.resave, Lab.sort, Lab.round, Lab.rescale, Lab.rename, Lab.recode, Lab.redo_ids, Lab.add_rows,
     Lab.drop_rows, Lab.bring_rows_back, Lab.add_column, Lab.drop_column, Lab.go_back,
+    Lab.add_old_rows_changed,
 ]  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from inprocess import Quick, explored_rows, findings
 from studies import signal_table, small_plan
 
 from unfooled.errors import UserError
+from unfooled.seal.copies import has_copies
 
 
 def remedy(audit, check="row_identity"):
@@ -68,12 +69,43 @@ def test_rescaled_features_under_new_names_keep_the_first_look_in_sight(tmp_path
     assert (found["look"], found["independent"]) == (2, False)
 
 
-def test_old_rows_added_again_in_fewer_digits_are_no_fresh_holdout(tmp_path):
+def test_old_rows_added_again_in_other_units_are_no_fresh_holdout(tmp_path):
     table = signal_table()
     study = Quick(tmp_path, table, small_plan(holdout={"new_rows": "holdout"}))
     study.run()
-    study.write_table(pd.concat([table, table[:60].round(2)]))
-    assert "near copies" in findings(study.run(), "row_identity", "fail")[0]["summary"]
+    study.write_table(pd.concat([table, (table[:60] * 2.54 + 1).assign(y=table.y)]))
+    audit = study.run()
+    assert "near copies" in findings(audit, "row_identity", "fail")[0]["summary"]
+    study.follow(remedy(audit), "reseal --reason")
+    assert study.run("confirm")["confirmation"]["rows"] == 80
+
+
+CHANGED = {
+    "in fewer digits": lambda old, fresh: old[:60].round(1),
+    "one, in whole numbers": lambda old, fresh: np.vstack([fresh, old[:1].round()]),
+    "one, cut short": lambda old, fresh: np.vstack([fresh, np.floor(old[:1])]),
+    "one, scaled": lambda old, fresh: np.vstack([fresh, old[:1] * 2.54]),
+    "one, with a column in other units": lambda old, fresh: np.vstack([fresh, old[:1] * [18, 1, 1, 1, 1, 1]]),
+    "standardised": lambda old, fresh: (old[:30] - old.mean(axis=0)) / old.std(axis=0),
+    "in other units among fresh rows": lambda old, fresh: np.vstack([old[:50], fresh]) * np.arange(2, 8) - 3,
+}
+
+
+@pytest.mark.parametrize("change", CHANGED)
+def test_a_changed_copy_is_told_from_fresh_rows(change):
+    rng = np.random.default_rng(list(CHANGED).index(change))
+    rows = (50 + 10 * rng.normal(size=(250, 6)) + 10 * rng.normal(size=(250, 1))).round(3)
+    old, fresh = rows[:200], rows[200:]
+    assert has_copies(old, CHANGED[change](old, fresh))
+    assert not has_copies(old, np.vstack([old[:5], CHANGED[change](fresh[:25], fresh[25:])]))
+
+
+@pytest.mark.parametrize("width", [2, 4, 8])
+def test_fresh_counts_and_skewed_values_are_no_copies(width):
+    rng = np.random.default_rng(width)
+    normal = rng.normal(size=(400, width))
+    for rows in (rng.poisson(3, normal.shape) * 1.0, np.exp(2 * normal).round(2), normal.clip(0).round(1)):
+        assert not has_copies(rows[:200], rows[200:])
 
 
 def test_a_record_is_used_up_by_the_next_run(tmp_path):

@@ -1,37 +1,16 @@
-"""Rows and targets that were changed on their way back into the table, and still resemble their originals."""
+"""Targets and tables that were changed, and still resemble their originals."""
 
 import numpy as np
 import pandas as pd
 
 from unfooled import limits
 from unfooled.stats.neighbours import sampled
-from unfooled.stats.outputs import Floats
 from unfooled.stats.ranks import correlation
 
 FEWEST_ROWS = 40
 MOST_ROWS = 2_000
 MOST_COLUMNS = 256
 SAME_TARGET = 0.95
-
-
-def near_copies(old: Floats, new: Floats) -> int:
-    """How many new rows lie far closer to one old row than to any other, as a rounded copy does.
-
-    A row's ratio of its second to its first nearest distance has a Pareto tail. So a fresh row exceeds the
-    square of the largest ratio among n old rows with a chance of about 2 / n², whatever their dimension.
-    """
-    from scipy.spatial import KDTree
-
-    old = np.unique(old[np.isfinite(old).all(axis=1)], axis=0)
-    new = new[np.isfinite(new).all(axis=1)]
-    if len(old) < FEWEST_ROWS or old.shape[1] < 2 or not len(new):
-        return 0
-    scale = np.where(old.std(axis=0) > 0, old.std(axis=0), 1)
-    tree = KDTree(old / scale)
-    among_old = tree.query(old[sampled(len(old), MOST_ROWS)] / scale, k=[2, 3])[0]
-    first, second = tree.query(new[sampled(len(new), MOST_ROWS)] / scale, k=2)[0].T
-    largest = max(3.0, (among_old[:, 1] / among_old[:, 0]).max())
-    return int(np.sum((first > 0) & (second > largest**2 * first)))
 
 
 def _follows(column: pd.Series, other: pd.Series) -> bool:

@@ -9,8 +9,8 @@ from unfooled.features.hashes import total
 from unfooled.files import digest
 from unfooled.ledger.store import Ledger
 from unfooled.records.entries import Entry, Note, Opening, Seal
+from unfooled.seal.copies import has_copies
 from unfooled.seal.identity import Rows, lookup, ordered_total, rank_sketch
-from unfooled.seal.lookalikes import near_copies
 from unfooled.seal.matching import Match
 from unfooled.stats.outputs import Bools
 from unfooled.stats.packing import Hashes, pack_hashes, unpack_hashes
@@ -123,8 +123,8 @@ class Past:
                 "appeared: values or ids were edited, a column was removed, or these are other rows."
             )
         numbers = self.rows.frame[self.rows.numeric_columns(self.columns)].to_numpy()
-        if count and near_copies(numbers[~self.unknown], numbers[self.unknown]):
-            return f"Some of the {count:,} new rows are near copies of old ones, as rounding would make them."
+        if count and has_copies(numbers[~self.unknown], numbers[self.unknown]):
+            return f"Some of the {count:,} new rows are near copies of old ones, rounded or in other units."
         return None
 
     @cached_property
