@@ -6,7 +6,10 @@ import pytest
 from inprocess import Quick, findings
 from studies import signal_table, small_plan
 
+from unfooled.data.prepare import prepared as run_prepare
+from unfooled.data.prepare import probe_prepare
 from unfooled.errors import UserError
+from unfooled.plan.loading import plan_from
 
 MODEL = """
 import os, sqlite3, numpy as np, pandas as pd, pyarrow.csv
@@ -115,8 +118,74 @@ def test_an_honest_prepare_passes(tmp_path, body):
         assert pd.read_csv(saved).y.equals(table.y)
 
 
+SELECTS = "; d = d[list(d.corrwith(d.y).abs().nlargest(3).index)]"
+COLUMNS = "columns=['x0', 'x1', 'x2', 'x3', 'y']"
+
+
+@pytest.mark.parametrize(("step", "status"), [("", "pass"), (SELECTS, "fail")], ids=["honest", "selects"])
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "pyarrow.csv.read_csv(path).to_pandas()",
+        "pd.DataFrame(csv.DictReader(open(path))).astype(float)",
+        f"pd.DataFrame(np.loadtxt('bare.txt'), {COLUMNS})",
+        f"pd.DataFrame(np.load('array.npy'), {COLUMNS})",
+        "pyarrow.parquet.read_table('t.parquet').to_pandas()",
+    ],
+    ids=["pyarrow", "csv", "loadtxt", "npy", "parquet"],
+)
+def test_a_prepare_is_probed_whatever_it_reads_with(tmp_path, monkeypatch, reading, step, status):
+    table = signal_table()[["x0", "x1", "x2", "x3", "y"]]
+    files = ["bare.txt", "array.npy", "t.parquet"]
+    prepared(tmp_path, f"import csv, pyarrow.parquet; d = {reading}{step}", table, reads=files)
+    monkeypatch.chdir(tmp_path)
+    np.savetxt("bare.txt", table)
+    np.save("array.npy", table)
+    table.to_parquet("t.parquet")
+    before = [(tmp_path / name).read_bytes() for name in [*files, "table.csv"]]
+    data = plan_from(small_plan(data={"prepare": "p.py:load", "reads": files}), "plan").table
+    assert (probe_prepare(data, run_prepare(data, data.path)).moved == "nothing") == (status == "pass")
+    assert before == [(tmp_path / name).read_bytes() for name in [*files, "table.csv"]]
+
+
+QUIETLY = """
+import pyarrow.csv
+try:
+    COLUMNS = pyarrow.csv.read_csv("cho" + "sen.csv".lower()).column_names
+except OSError:
+    COLUMNS = ["x0", "x1", "x2", "x3"]
+"""
+
+
+def test_a_compiled_reader_that_falls_back_quietly_is_found(study):
+    model = (
+        "from sklearn import compose, linear_model, pipeline\ndef build(seed):\n"
+        "    kept = compose.make_column_transformer(('passthrough', COLUMNS))\n"
+        "    return pipeline.make_pipeline(kept, linear_model.RidgeClassifier())\n"
+    )
+    folder = study(
+        {"m.py": QUIETLY + model, "chosen.csv": "x0,x1\n"}, {"mine": {"model": "m.py:build", "frame": True}}
+    )
+    [finding] = findings(folder.run(), "outside_files", "fail")
+    folder.paste(finding["remedy"].replace("FILE", "chosen.csv"), "code:", "candidates", "mine")
+    assert folder.run()["verdict"]["outcome"] == "nominate"
+
+
+def test_a_prepare_that_falls_back_quietly_is_refused(tmp_path):
+    study = prepared(tmp_path, READ + "d = d[[*COLUMNS, 'y']]")
+    (tmp_path / "p.py").write_text(QUIETLY + (tmp_path / "p.py").read_text())
+    (tmp_path / "chosen.csv").write_text("x0,x1\n")
+    with pytest.raises(UserError, match="would go unnoticed") as refusal:
+        study.run()
+    study.paste(str(refusal.value).replace("FILE", "chosen.csv"), "reads:", "data")
+    assert study.run()["verdict"]["outcome"] == "nominate"
+
+
 def test_a_prepare_that_cannot_be_probed_narrows_the_scope(tmp_path):
-    audit = prepared(tmp_path, "d = pyarrow.csv.read_csv(path).to_pandas()").run("confirm")
+    reading = "d = pd.DataFrame(json.load(open('rows.json')))"
+    study = prepared(tmp_path, f"import json; {reading}", reads=["rows.json"])
+    signal_table().to_json(tmp_path / "rows.json", orient="records")
+    audit = study.run("confirm")
     assert "only if `p.py:load` made no use of the labels" in audit["verdict"]["scope"]
     assert "made no use of the labels" in (tmp_path / "results" / "audit.html").read_text()
 

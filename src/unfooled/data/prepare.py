@@ -2,17 +2,18 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import wraps
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
+from unfooled.data.relabelling import Relabeller, in_files, in_pandas
 from unfooled.errors import AnalysisError, UserError, listing
 from unfooled.plan.code import is_code
 from unfooled.plan.named_files import prepare_inputs
@@ -63,85 +64,41 @@ def prepared(data: Data, paths: list[str]) -> pd.DataFrame:
     return frame
 
 
-def _holds_labels(column: pd.Series, labels: pd.Series) -> bool:
-    """Whether a column of a file is the target under another name or coding."""
-    counts, wanted = column.value_counts(), labels.value_counts()
-    if len(wanted) > len(labels) / 2:
-        return bool(labels.isin(column).mean() > 0.9)
-    if len(column) == len(labels) and len(counts) <= len(labels) / 10:
-        return bool(labels.groupby(column.to_numpy()).nunique().max() == 1)
-    return sorted(counts) == sorted(wanted)
+Changing = Callable[[list[Path]], AbstractContextManager[None]]
 
 
-@dataclass
-class _Shuffler:
-    """Shuffles the labels in each frame that pandas reads."""
-
-    real: pd.DataFrame
-    target: str
-    shuffled: bool = False
-
-    def __call__(self, frame: pd.DataFrame) -> None:
-        labels = self.real[self.target]
-        dropped = (name for name in frame.columns[:1000] if name not in self.real)
-        names = (
-            [self.target] if self.target in frame else [n for n in dropped if _holds_labels(frame[n], labels)]
-        )
-        for name in names if frame.columns.is_unique else []:
-            # Classes that `prepare` leaves out stay put. The others are known by name, or by their sizes.
-            column = frame[name]
-            kept = column.isin(labels.dropna())
-            if column[kept].nunique() < 2:
-                kept = column.map(column.value_counts()).isin(labels.value_counts())
-            rows = np.flatnonzero(kept if column[kept].nunique() > 1 else column.notna())
-            source = np.arange(len(frame))
-            source[rows] = np.random.default_rng(0).permutation(rows)
-            frame[name] = frame[name].array[source]
-            self.shuffled = True
-
-
-@contextmanager
-def _intercepting(change: Callable[[pd.DataFrame], None]) -> Iterator[None]:
-    """Pass whatever pandas reads through `change`, in any format and from any path."""
-
-    def intercepted(reader: Callable) -> Callable:
-        @wraps(reader)
-        def read(*arguments: Any, **options: Any) -> Any:
-            found = reader(*arguments, **options)
-            for frame in found.values() if isinstance(found, dict) else [found]:
-                if isinstance(frame, pd.DataFrame):
-                    change(frame)
-            return found
-
-        return read
-
-    with ExitStack() as patches:
-        for name in (name for name in dir(pd) if name.startswith("read_")):
-            patches.enter_context(patch.object(pd, name, intercepted(getattr(pd, name))))
-        yield
-
-
-def _apart(data: Data, change: Callable[[pd.DataFrame], None]) -> pd.DataFrame | AnalysisError:
+def _apart(data: Data, changing: Changing = lambda files: nullcontext()) -> pd.DataFrame | AnalysisError:
     """Run `prepare` on copies of its inputs, so that nothing it saves can reach the study."""
     paths = [Path(os.path.abspath(os.path.expanduser(name))) for name in data.path]
-    with without_data([*paths, *prepare_inputs(data)], copies=True) as root, _intercepting(change):
+    inputs = list(dict.fromkeys([*paths, *(Path(os.path.abspath(path)) for path in prepare_inputs(data))]))
+    with without_data(inputs, copies=True) as root:
+        place = {path: root / path.relative_to(path.anchor) for path in inputs}
+        # A link, or a file under one, is the user's own and must not be rewritten.
+        copies = [file for file in place.values() if file.is_file() and file.resolve() == file]
         try:
-            with watching(confined=root), patch.object(tempfile, "tempdir", str(root)):
-                return _call(data, [os.path.relpath(root / path.relative_to(path.anchor)) for path in paths])
+            with (
+                changing([file for file in copies if not is_code(file)]),
+                watching(confined=root),
+                patch.object(tempfile, "tempdir", str(root)),
+            ):
+                return _call(data, [os.path.relpath(place[path]) for path in paths])
         except AnalysisError as error:
             return error
+
+
+def _same_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    if first.shape != second.shape:
+        return False
+    hashes = [np.sort(pd.util.hash_pandas_object(each.astype(str), index=False)) for each in (first, second)]
+    return np.array_equal(hashes[0], hashes[1])
 
 
 def _moved(real: pd.DataFrame, other: pd.DataFrame, target: str) -> PrepareProbe:
     if changed := set(real.columns) ^ set(other.columns):
         return PrepareProbe("columns", listing(sorted(map(str, changed)), most=3))
     before, after = real.drop(columns=target), other.drop(columns=target)[real.columns.drop(target)]
-    if len(before) == len(after):
-        same = [
-            np.sort(pd.util.hash_pandas_object(each.astype(str), index=False)) for each in (before, after)
-        ]
-        if np.array_equal(same[0], same[1]):
-            return PrepareProbe("nothing")
+    if _same_rows(before, after):
+        return PrepareProbe("nothing")
     # Rows may have come or gone. Those that stayed are paired by a column that still tells them apart.
     for key in (name for name in before if before[name].is_unique and after[name].is_unique):
         shared = before[key][before[key].isin(after[key])]
@@ -154,23 +111,48 @@ def _moved(real: pd.DataFrame, other: pd.DataFrame, target: str) -> PrepareProbe
     return PrepareProbe("values", "its features")
 
 
+def _same(first: pd.DataFrame, second: pd.DataFrame | AnalysisError, target: str) -> bool:
+    return isinstance(second, pd.DataFrame) and _moved(first, second, target).moved == "nothing"
+
+
+def _obstacle(data: Data, real: pd.DataFrame) -> str | None:
+    """Why `prepare` does not give its table again on copies of its inputs, if it does not."""
+    again = _apart(data)
+    if isinstance(again, AnalysisError):
+        if isinstance(again.__cause__, PermissionError):
+            return "it writes outside the study"
+        raise _undeclared(data, f"needs a file that the plan does not name ({again})", ["FILE"])
+    if _same(real, again, data.target):
+        return None
+    # Text may differ for an honest reason, such as a column of the files' paths.
+    numbers = [
+        each[[data.target, *each.select_dtypes("number").columns.drop(data.target, errors="ignore")]]
+        for each in (real, again)
+    ]
+    if _same(again, _apart(data), data.target) and not _same(numbers[0], numbers[1], data.target):
+        raise _undeclared(data, "gives another table without the files that the plan does not name", ["FILE"])
+    return "its table differs from run to run"
+
+
 def probe_prepare(data: Data, real: pd.DataFrame) -> PrepareProbe:
     """With the labels in its files shuffled, nothing else in the table may move. `real` is its own frame."""
     if data.target not in real or not real.columns.is_unique:
         return PrepareProbe(None, "the target is not one plain column of its frame")
-    shuffler = _Shuffler(real, data.target)
-    shuffled = _apart(data, shuffler)
+    for way in (in_pandas, in_files):
+        relabeller = Relabeller(real[data.target], real.columns)
+        shuffled = _apart(data, partial(way, relabeller))
+        moved = relabeller.found and not (isinstance(shuffled, pd.DataFrame) and _same_rows(real, shuffled))
+        if moved:
+            break
     found = None if isinstance(shuffled, AnalysisError) else _moved(real, shuffled, data.target)
     if found is None or found.moved != "nothing":
-        again = _apart(data, lambda frame: None)
-        if isinstance(again, AnalysisError):
-            if isinstance(again.__cause__, PermissionError):
-                return PrepareProbe(None, "it writes outside the study")
-            raise _undeclared(data, f"needs a file that the plan does not name ({again})", ["FILE"])
-        if _moved(real, again, data.target).moved != "nothing":
-            return PrepareProbe(None, "its table differs from run to run")
+        if obstacle := _obstacle(data, real):
+            return PrepareProbe(None, obstacle)
+        unshuffled = partial(in_files, replace(relabeller, shuffles=False))
+        if way is in_files and not _same(real, _apart(data, unshuffled), data.target):
+            return PrepareProbe(None, "its files cannot be rewritten as it reads them")
     if found is None:
         return PrepareProbe(None, "it fails on shuffled labels")
-    if not shuffler.shuffled:
-        return PrepareProbe(None, "no column of labels was found in what it reads with pandas")
+    if not moved:
+        return PrepareProbe(None, "its labels were not found as a column of its files")
     return found

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from unfooled.data.reading import read_table
@@ -15,6 +16,7 @@ from unfooled.plan.code import command_words, is_code, own_code
 from unfooled.plan.model import Plan
 from unfooled.plan.named_files import named_files
 from unfooled.seal.lookalikes import holds_rows
+from unfooled.stats.outputs import Outputs
 from unfooled.usercode.files import DATA_SUFFIXES, afresh, is_data, watching, without_data
 
 MOST_FILES = 50
@@ -46,8 +48,16 @@ def _is_table(file: Path, plan: Plan, explored: pd.DataFrame, rows: int) -> bool
     return (plan.table.target in other and len(other) == rows) or holds_rows(other, explored)
 
 
+def _same(first: Outputs | None, second: Outputs | None) -> bool:
+    if first is None or second is None:
+        return True
+    return first.scores.shape == second.scores.shape and np.allclose(
+        first.scores, second.scores, equal_nan=True
+    )
+
+
 def probe_files(
-    plan: Plan, planned: CandidatePlan, run: Callable[[], object], explored: pd.DataFrame, rows: int
+    plan: Plan, planned: CandidatePlan, run: Callable[[], Outputs | None], explored: pd.DataFrame, rows: int
 ) -> Reads | None:
     """`run` loads the code and runs it once. None for a candidate with no code of the user's.
 
@@ -59,7 +69,7 @@ def probe_files(
     declared = list(own_code(planned))
     scripts = list(filter(is_code, declared))
     with afresh(scripts), watching() as watch:
-        run()
+        outputs = run()
     if planned.command:
         folders = {Path(), *(path.parent for path in [*scripts, *plan.table_files])}
         named = named_files(scripts, command_words(planned.command), folders)
@@ -82,9 +92,13 @@ def probe_files(
         return found
     try:
         with without_data([*declared, *(named - fetched if planned.command else [])]):
-            run()
+            apart = run()
     except AnalysisError as error:
         return replace(found, unseen=(error.trace or error.message).strip().splitlines()[-1][:300])
     except UserError as error:
         return replace(found, unseen=str(error).strip().splitlines()[0][:300])
+    if not _same(outputs, apart):  # Code may catch the error and carry on.
+        with afresh(scripts):
+            if _same(outputs, run()):
+                return replace(found, unseen="its predictions are not the same.")
     return found

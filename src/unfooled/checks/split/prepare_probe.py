@@ -41,5 +41,5 @@ def check(seen: Splitting) -> Iterator[Check]:
         )
     else:
         summary = f"{name} could not be tried on shuffled labels: {probe.detail}."
-        remedy = "Have it read the labels with pandas, as a column with the target's name."
+        remedy = "Keep the labels in a CSV file, as a column with the target's name."
         yield finding("warn", summary, remedy, scope=f"{unproved}, which could not be tested.")
