@@ -1,19 +1,22 @@
 """What is said twice has one source: in the record, the page, the text, the tables and the console."""
 
 import re
+from functools import cache
 
 import pandas as pd
 import pytest
 from report.audits import MAKERS, audit_of
 from report.written import all_words, report_of, words
 
-from unfooled.claims.describe import number, score
+from unfooled.claims.describe import number, percent, score
 from unfooled.report.sections.checklists import checklists_of
 from unfooled.report.sections.methods import methods_of
 from unfooled.report.terminal import summary_lines
 from unfooled.report.view import View
 
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?"
+NO_RESULTS = {"contract", "provenance", "words"}
+"""Sections that hold the plan, versions and definitions."""
 each_case = pytest.mark.parametrize("case", MAKERS)
 
 
@@ -21,6 +24,7 @@ def flat(text):
     return " ".join(text.replace("`", "").split())
 
 
+@cache
 def texts(case):
     folder = report_of(case)
     written = {path.name: flat(path.read_text(encoding="utf-8")) for path in folder.glob("*.md")}
@@ -111,22 +115,77 @@ def test_every_decimal_is_a_recorded_number(case):
     values = list(nodes(audit.model_dump()))
     numbers = {sign * value for value in values if isinstance(value, int | float) for sign in (1, -1)}
     numbers |= {end for candidate in audit.candidates for end in View(audit).spread(candidate) or ()}
+    numbers.add(View(audit).odds)  # for illustration, where the plan declares none
     forms = {
         form
         for value in numbers
-        for form in (score(value), number(value), number(value, 2), f"{value:.2f}", f"{value:g}")
+        for form in (
+            score(value),
+            number(value),
+            number(value, 2),
+            f"{value:.2f}",
+            f"{value:g}",
+            str(float(value)),
+        )
     }
     sentences = sorted(
         {flat(value) for value in values if isinstance(value, str) and " " in value}, key=len, reverse=True
     )
     folder = report_of(case)
-    shown = [
-        words(folder, name) for name in ("summary", "results", "cohorts", "features", "looks", "recovery")
-    ]
+    sections = re.findall(r'<(?:header|section) id="(\w+)">', (folder / "audit.html").read_text("utf-8"))
+    shown = [words(folder, name) for name in set(sections) - NO_RESULTS]
     for text in [*shown, texts(case)["console"], flat(" ".join(methods_of(View(audit)).results.values()))]:
         for sentence in sentences:
             text = text.replace(sentence, " ")
-        assert set(re.findall(r"(?<![\w.])-?\d+\.\d+(?![\w%]|\.\d)", text)) - forms == set()
+        text = re.sub(r"doi:\S+", "", text)
+        for found in re.finditer(r"(?<![\w.])-?\d+\.\d+(?![\w%]|\.\d)", text):
+            assert found[0] in forms, text[max(0, found.start() - 80) : found.end()]
+
+
+@each_case
+def test_the_checks_quote_the_record(case):
+    audit = audit_of(case)
+    candidates = {each.name: each for each in audit.candidates}
+    quotes = {
+        "gain": lambda c: c.gain is not None and f"{c.gain:.3g}",
+        "signal": lambda c: c.shuffles and f"p = {c.shuffles.p_adjusted or c.shuffles.p_value:.2g} ",
+        "agreement": lambda c: c.spread.agreement is not None and f"in {c.spread.agreement:.0%} of",
+        "replicate_interval": lambda c: c.spread.lower and f"{c.spread.lower:.3g} to {c.spread.upper:.3g}",
+    }
+    for check in (check for check in audit.checks if check.status != "not_applicable"):
+        if check.id in quotes and (quote := quotes[check.id](candidates[check.subject])):
+            assert quote in check.summary
+        if check.id == "holdout_size" and check.status == "pass":
+            assert f"has {audit.data.holdout_units} independent" in check.summary
+        if check.id == "power" and audit.power.forecast is not None:
+            said = float(re.search(r"(\d+)%", check.summary)[1])
+            assert said == pytest.approx(min(95, max(5, 100 * audit.power.forecast)), abs=2.5)
+        if check.status in ("warn", "fail"):
+            assert flat(check.summary) in texts(case)["page"]
+
+
+@each_case
+def test_the_tables_of_power_follow_from_the_record(case):
+    view, text = View(audit_of(case)), words(report_of(case), "power")
+    if "Without a prior" not in text:
+        assert not view.planning or view.power is None or view.power <= view.audit.power.alpha
+        return
+    record = view.audit.power
+    power, alpha = view.power, record.alpha
+    assert power == pytest.approx(record.forecast if record.design is None else record.design, abs=1e-3)
+    true = view.odds / (1 + view.odds)
+    tables = [(1, 1), *([(true, 1 - true)] if true * power > (1 - true) * alpha else [])]
+    for right, wrong in tables:
+        cells = [right * power, right * (1 - power), wrong * alpha, wrong * (1 - alpha)]
+        assert "true {} {} The claim is false {} {}".format(*map(percent, cells)) in text
+    assert record.ppv in (None, pytest.approx(true * power / (true * power + (1 - true) * alpha), abs=1e-3))
+    assert f"The holdout has {record.units:,}." in text
+
+
+@pytest.mark.parametrize("case", ["blocked", "blind", "registered"])
+def test_no_check_speaks_of_sealed_rows_where_none_were(case):
+    said = [check.summary for check in audit_of(case).checks if check.id != "opening"]
+    assert not [summary for summary in said if "seal" in summary]
 
 
 @pytest.mark.parametrize("case", [case for case in MAKERS if case != "hostile"])

@@ -51,4 +51,6 @@ def unseen(past: Past, seal: Seal, seen: Bools, share: float, *, opened: bool, b
             f"After a reseal, {share:.0%} of the holdout has been seen before. "
             "A confirmation on it is not independent.",
         )
-    return finding("pass", "No sealed row has been explored.")
+    if blind:
+        return finding("pass", "No row has been explored with its real label.")
+    return finding("pass", "No row of the holdout has been explored.")

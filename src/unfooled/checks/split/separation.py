@@ -9,6 +9,8 @@ finding = Finder("separation", "independent_repeats")
 
 
 def check(seen: Splitting) -> Iterator[Check]:
+    if seen.plan.registered:
+        return
     if seen.straddling:
         yield finding(
             "fail",
@@ -25,4 +27,4 @@ def check(seen: Splitting) -> Iterator[Check]:
     elif seen.copies:
         yield finding("warn", f"{seen.copies} sealed rows are copies of exploration rows, and are left out.")
     else:
-        yield finding("pass", "No unit is on both sides of the seal.")
+        yield finding("pass", "No unit is both in exploration and in the holdout.")
