@@ -124,6 +124,7 @@ def test_every_decimal_is_a_recorded_number(case):
             number(value),
             number(value, 2),
             f"{value:.2f}",
+            f"{value:.4g}",
             f"{value:g}",
             str(float(value)),
         )
