@@ -12,7 +12,7 @@ from benchmarks.hard_worlds import Study, ordinary_auc, ordinary_r2
 from benchmarks.publish import markdown, publish
 from unfooled.claims.prediction.designs import detectable
 
-PILOTS = 25
+PILOTS = 75
 LINEAR = {"candidates": {"linear": "linear"}}
 KINDS = {"AUC": ordinary_auc, "R²": ordinary_r2}
 
