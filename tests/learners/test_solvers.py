@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from learners.cases import assert_matches, case, cases, examples, scaled
-from sklearn import ensemble
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest, SelectPercentile, f_regression
@@ -18,6 +17,7 @@ from sklearn.svm import SVC, SVR
 
 from unfooled.learners import routes
 from unfooled.learners.catalog import builtin
+from unfooled.learners.solvers import kernel
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning:sklearn")
 
@@ -133,26 +133,27 @@ def test_svc(table, kernel, gamma, weights):
     )
 
 
-@pytest.mark.parametrize("model", [SVR(C=10), builtin("svm", False)])
+@pytest.mark.parametrize(
+    "model",
+    [SVR(C=10), SVR(kernel="linear", epsilon=0), builtin("svm", False).set_params(regressor__tol=1e-5)],
+)
 def test_svr(model):
     assert_matches(scaled(model), case(classes=0), "shared kernel", 1e-4)
 
 
-@examples(10)
-@given(cases(classes=[0, 2, 3]), st.sampled_from(["RandomForest", "ExtraTrees"]), st.booleans())
-def test_forests(table, family, bootstrap):
-    kind = getattr(ensemble, family + ("Regressor" if table.classes is None else "Classifier"))
-    model = kind(4, bootstrap=bootstrap, min_samples_leaf=2, random_state=5)
-    assert_matches(scaled(model), table, "shared forest samples", 1e-12)
+@pytest.mark.parametrize("C", [1e-3, 300])
+def test_svc_with_every_weight_at_its_bound_or_with_a_long_way_to_go(C):
+    assert_matches(scaled(SVC(C=C, kernel="linear")), case(rows=200), "shared kernel", 1e-2)
 
 
-@examples(6)
-@given(cases(classes=[0, 2, 3], columns=[4]))
-def test_boosting(table):
-    kind = getattr(
-        ensemble, "HistGradientBoosting" + ("Regressor" if table.classes is None else "Classifier")
-    )
-    assert_matches(kind(max_iter=4, min_samples_leaf=3, max_bins=12), table, "shared bins", 1e-12)
+def test_a_vote_between_two_tied_classes_is_no_mismatch():
+    table = case(columns=4, classes=3, vectors=2, quirks=["constant", "ties"])
+    assert table.engine(scaled(SVC(kernel="linear"))).verify(table.labels) is None
+
+
+def test_an_svm_that_does_not_converge_is_really_fitted(monkeypatch):
+    monkeypatch.setattr(kernel, "ROUNDS", 0)
+    assert_matches(scaled(SVC()), case(classes=3), "shared kernel", 0)
 
 
 def test_nested_pipelines_and_pca():

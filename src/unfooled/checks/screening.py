@@ -16,7 +16,7 @@ from unfooled.records.evidence import Screen
 
 TINY = 30
 LARGE = 5_000
-"""Past this many rows, stock estimators are probed on a sample, and replicates use the verified solver."""
+"""Past this many rows, stock estimators are probed on a sample, and replicates may use a verified solver."""
 
 
 def _sampled(setup: Setup) -> Setup:
@@ -48,7 +48,7 @@ def screen(
         seen = Screening(candidate, Probes(rerun), effects=dict.fromkeys(controls), reads=reads)
         return Screen(checks=run_checks("code", seen, name), settings=settings, sign=predictor.sign)
     mismatch = predictor.verify(Shuffler(setup.folding, setup.seed).labels(0, 2), folds=1)
-    setup = replace(setup, fast=mismatch is None)
+    setup = replace(setup, fast=setup.fast and mismatch is None)
     probed = _sampled(setup) if predictor.library_only and rows > LARGE else setup
     probes = probe(
         candidate, probed, folds=1 if predictor.library_only else 5, labels=candidate.sees_test_labels

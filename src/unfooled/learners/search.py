@@ -144,4 +144,4 @@ def solver(steps: list[Any], route_of: Callable[[Any], GridPoint]) -> Solver | N
     tolerance = max(found.tolerance for found in solvers)
     batched = all(found.batched for found in solvers)
     solve = _Search(routes, splitter, metric, _linear(routes))
-    return Solver(f"grid search over the {names}", solve, tolerance, batched)
+    return Solver(f"grid search over the {names}", solve, tolerance, batched, routes)

@@ -1,7 +1,9 @@
 """What every block solver offers."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,8 @@ from unfooled.stats.outputs import Bools, Floats, Ints, Outputs, joined
 
 EXACT = 1e-6
 """The tolerance of a direct solver, as a share of the outputs' size."""
+IN_DISTRIBUTION = math.inf
+"""The tolerance of a solver that grows trees by the estimator's rules, but not the very same trees."""
 WORKING_FLOATS = 2**17
 """A solver's working arrays are about this long, so that they stay in the processor's cache."""
 
@@ -29,6 +33,17 @@ class Solver:
     tolerance: float = EXACT
     batched: bool = True
     """Whether many label vectors at once cost little more than one."""
+    points: Sequence[Any] = ()
+    """A search's route at each of its grid points."""
+
+
+def is_valid(model: Any) -> bool:
+    """Whether scikit-learn accepts its settings. If not, a real fit says what is wrong with them."""
+    try:
+        model._validate_params()
+    except ValueError:
+        return False
+    return True
 
 
 def pieces(count: int, floats_each: int, least: int = 1) -> list[slice]:

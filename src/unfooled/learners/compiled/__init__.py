@@ -1,0 +1,1 @@
+"""The solvers' inner loops, compiled by Numba. Import these modules only where one is about to run."""
