@@ -75,14 +75,14 @@ class _Bound(Predictor):
     def _fold(self, labels: NDArray, fold: Fold) -> Outputs:
         problem, (train, test) = self.setup.problem, fold
         target = problem.target
-        known = pd.Series(target.shown(labels[train]), name=target.column)
+        known = pd.DataFrame(target.label_columns(labels[train]))
         training = [problem.features.take(train).frame(), known]
         with tempfile.TemporaryDirectory() as folder:
             files = {name: Path(folder, f"{name}.csv") for name in ("train", "test", "predictions")}
             pd.concat(training, axis=1).to_csv(files["train"], index=False)
             problem.features.take(test).frame().to_csv(files["test"], index=False)
             _run(self._command, {**files, "seed": self.setup.seed})
-            values = _read(files["predictions"], len(test), target.names)
+            values = _read(files["predictions"], len(test), target.returned_columns)
         return interpret(values, len(test), np.arange(len(test)), target)
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.errors import AnalysisError
+from unfooled.learners.cox_penalty import SelfTunedCox
 from unfooled.learners.engine import CrossFit, Tuning
 from unfooled.learners.penalty import SelfTuned
 from unfooled.stats.outputs import Floats, Fold, Outputs
@@ -98,7 +99,8 @@ class Model(Candidate):
     def bind(self, setup: Setup) -> Predictor:
         problem = setup.problem
         with guarded():
-            kind = partial(SelfTuned, inner=_inner(setup)) if self.tunes_itself else CrossFit
+            tuned = SelfTuned if problem.target.horizon is None else SelfTunedCox
+            kind = partial(tuned, inner=_inner(setup)) if self.tunes_itself else CrossFit
             engine = kind(
                 self.build(setup.seed),
                 problem.features.X,
@@ -107,5 +109,6 @@ class Model(Candidate):
                 probabilities=setup.probabilities or problem.metric.needs == "probabilities",
                 tuning=_tuning(setup, self.grid) if self.grid else None,
                 fast=setup.fast,
+                horizon=problem.target.horizon,
             )
         return _Bound(setup, engine)

@@ -24,7 +24,9 @@ def _bare(planned: CandidatePlan, target: Target) -> tuple[Callable[[int], Any],
 
     source = planned.source
     if ":" not in source and "." not in source:
-        return lambda seed: builtin(source, target.classes is not None), True
+        return lambda seed: builtin(
+            source, target.classes is not None, survival=target.horizon is not None
+        ), True
     made = load(source if ":" in source else ":".join(source.rsplit(".", 1)))
     if not isinstance(made, type):
         return made, False
@@ -64,7 +66,7 @@ def _model(planned: CandidatePlan, target: Target, metric: Metric) -> Candidate:
         setting_name(example, name): list(map(_typed_keys, values)) for name, values in planned.tune.items()
     }
     for name in [*params, *grid]:
-        if name not in known and type(example).__module__.startswith("sklearn."):
+        if name not in known and type(example).__module__.startswith(("sklearn.", "unfooled.")):
             raise UserError(f"{type(example).__name__} has no parameter `{name}`. {suggestion(name, known)}")
     tunes_itself = planned.model == "linear" and not (planned.params or planned.tune)
     if tunes_itself and metric.name == "balanced_accuracy":

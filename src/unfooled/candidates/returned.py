@@ -20,8 +20,8 @@ def _same(given: Any, original: Any) -> bool:
 
 
 def call_on_copies(function: Callable, X: Any, y: Any, *rest: Any, column: str) -> Any:
-    """Beside a DataFrame, the labels go as a Series named `column`."""
-    y = pd.Series(y, name=column) if isinstance(X, pd.DataFrame) else y
+    """Beside a DataFrame, the labels go as a Series named `column`, unless they are a structured array."""
+    y = pd.Series(y, name=column) if isinstance(X, pd.DataFrame) and not y.dtype.names else y
     copies = X.copy(), y.copy()
     with guarded():
         returned = function(*copies, *rest)
@@ -54,7 +54,7 @@ def interpret(returned: Any, count: int, wanted: Ints, target: Target) -> Output
         values = np.asarray(_aligned(returned, count, target.names))
     except (TypeError, ValueError, RuntimeError):
         raise AnalysisError(f"It gave a {type(returned).__name__} that is no array. {advice}") from None
-    widths = {1, len(target.names) or 1}
+    widths = {1, len(target.returned_columns) or 1}
     if values.ndim not in (1, 2) or len(values) != count or values.size // count not in widths:
         gave = f"predictions of shape {values.shape}" if values.ndim else f"`{str(returned)[:60]}`"
         raise AnalysisError(f"It gave {gave} for {count} rows. {advice}")

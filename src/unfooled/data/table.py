@@ -10,6 +10,7 @@ import pandas as pd
 from unfooled import limits
 from unfooled.data.identifiers import identifiers
 from unfooled.data.labels import matching
+from unfooled.data.outcomes import with_outcome
 from unfooled.data.prepare import PrepareProbe, prepared, probe_prepare
 from unfooled.data.reading import Expected, Table, read_table, tidy_frame
 from unfooled.errors import UserError, listing, suggestion
@@ -81,18 +82,25 @@ def _structure(plan: Plan) -> dict[str, str]:
         "data.time": data.time,
         "data.group": data.group.column if data.group else None,
         "holdout.column": plan.holdout.column,
+        "data.event": data.event.column if data.event else None,
         "data.target": data.target,
     }
     return {key: name for key, name in named.items() if name is not None}
 
 
+def _placing(plan: Plan) -> dict[str, str]:
+    """Those of them that say where a row belongs, and so may not be empty."""
+    return {key: name for key, name in _structure(plan).items() if key not in ("data.event", "data.target")}
+
+
 def _expected(plan: Plan, text: Iterable[str] = ()) -> Expected:
     data, needed = plan.table, {*_structure(plan).values(), *plan.table.confounds}
     excluded, included = _matcher(data.exclude), _matcher(data.features or [])
+    labels = (data.event.column if data.event else data.target, data.site, plan.holdout.column)
     return Expected(
         missing=data.missing,
         identifiers=[n for n in (data.id, data.group and data.group.column) if n and n != data.time],
-        labels=[name for name in (data.target, data.site, plan.holdout.column) if name and name != data.time],
+        labels=[name for name in labels if name and name != data.time],
         dates=[data.time] if data.time else [],
         categorical=_matcher([*data.categorical, *(Columns(name=name) for name in text)]),
         unused=lambda name: (
@@ -186,7 +194,7 @@ def _with_holdout_file(
 
 def _check_cells(plan: Plan, frame: pd.DataFrame, features: list[str], where: str) -> None:
     data = plan.table
-    for key, name in _structure(plan).items():
+    for key, name in _placing(plan).items():
         if name != data.target and len(empty := frame.index[frame[name].isna()]):
             raise UserError(
                 f"{where}, line {empty[0]}: `{name}` (`{key}`) is empty or marked as missing. Fill it in, or"
@@ -238,7 +246,8 @@ def assign_roles(plan: Plan, table: Table, read: Reader = read_table) -> StudyTa
         frame, named = _with_holdout_file(plan, frame, [*features, *_structure(plan).values()], read)
     elif holdout.column:
         named = matching(frame[holdout.column], holdout.values, "holdout.values")
-    placed = frame[list(set(_structure(plan).values()) - {data.target})].notna().all(axis=1)
+    frame = with_outcome(frame, data, where)
+    placed = frame[list(set(_placing(plan).values()) - {data.target})].notna().all(axis=1)
     kept = (placed | frame[data.target].notna()).to_numpy()
     if not kept.all():
         frame, named = frame[kept], None if named is None else named[kept]

@@ -143,8 +143,7 @@ def scarcest(design: Design) -> tuple[int, str]:
     if design.forward or not len(counts):
         most = design.units - 1 if design.forward else design.units
         return most, f"the number of independent units is {design.units}"
-    fewest, name = int(counts.min()), design.target.names[counts.argmin()]
-    return fewest, f"class `{name}` has only {fewest} independent {'unit' if fewest == 1 else 'units'}"
+    return int(counts.min()), design.target.scarcity(int(counts.argmin()), int(counts.min()))
 
 
 def make_folds(design: Design, count: int, seed: int) -> Folding:

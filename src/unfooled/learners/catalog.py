@@ -14,16 +14,17 @@ def builtin_names() -> list[str]:
     return module_names(models.__name__)
 
 
-def builtin(name: str, classification: bool) -> BaseEstimator:
-    """The bare estimator that `name` stands for in this task."""
+def builtin(name: str, classification: bool, *, survival: bool = False) -> BaseEstimator:
+    """The bare estimator that `name` stands for in this task. For survival a regressor will do."""
     if name not in builtin_names():
         raise UserError(
             f"There is no built-in model `{name}`. {suggestion(name, ['constant', *builtin_names()])}"
         )
     module = importlib.import_module(f"{models.__name__}.{name}")
     build = getattr(module, "classifier" if classification else "regressor", None)
+    build = getattr(module, "survival", build) if survival else build
     if build is None:
-        task = "classification" if classification else "regression"
+        task = "classification" if classification else "survival" if survival else "regression"
         raise UserError(f"The model `{name}` does not suit {task}. Use `linear`, or set `data.task`.")
     return build()
 

@@ -22,16 +22,19 @@ from unfooled.stats.outputs import Fold, Ints, Outputs, joined, rows_of, tested_
 __all__ = ["CrossFit", "Tuning", "outputs_of"]
 
 
-def outputs_of(fitted: Any, X_test: Any, *, classes: np.ndarray | None, probabilities: bool) -> Outputs:
+def outputs_of(
+    fitted: Any, X_test: Any, *, classes: np.ndarray | None, probabilities: bool, horizon: float | None = None
+) -> Outputs:
     """A block of one, from a real fitted estimator."""
-    return read_outputs(fitted, X_test, Request(classes, probabilities))
+    return read_outputs(fitted, X_test, Request(classes, probabilities, horizon=horizon))
 
 
 class CrossFit:
     """One estimator on fixed folds: give it label vectors, and it returns their out-of-fold outputs.
 
     Everything that ignores the labels is worked out once, when first needed. Labels are codes into the
-    sorted `classes`, or floats when `classes` is None. Unless `fast`, every fit is a real one.
+    sorted `classes`, or floats when `classes` is None: with a `horizon`, times to an event. Unless `fast`,
+    every fit is a real one.
     """
 
     def __init__(
@@ -44,10 +47,11 @@ class CrossFit:
         probabilities: bool = False,
         tuning: Tuning | None = None,
         fast: bool = True,
+        horizon: float | None = None,
     ) -> None:
         self._X = X
         self._folds = folds
-        self._request = Request(classes, probabilities)
+        self._request = Request(classes, probabilities, horizon=horizon)
         self._tuning = tuning
         points = grid_points(estimator, tuning.grid) if tuning else [estimator]
         inner = [fold for splits in tuning.inner for fold in splits] if tuning else []
@@ -115,7 +119,8 @@ class CrossFit:
         labels = self._compact(labels)
         [[point]] = self._choices(labels[None], [fold])
         train = self._folds[fold][0]
-        return fit(self._points[point], rows_of(self._X, train), labels[train], self._request.classes)
+        X, request = rows_of(self._X, train), self._request
+        return fit(self._points[point], X, labels[train], request.classes, request.horizon)
 
     def _compact(self, labels: NDArray) -> NDArray:
         classes = self._request.classes

@@ -11,6 +11,8 @@ from sklearn.feature_selection import VarianceThreshold
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
+from unfooled.learners.cox import CoxRegression
+
 _PLAIN = (type(None), str, int, float, slice, range, np.generic, np.dtype, np.random.RandomState)
 _LABEL_FREE = {
     VarianceThreshold,
@@ -45,7 +47,7 @@ def library(value: Any) -> str:
 
 
 def is_library_only(value: Any) -> bool:
-    """Whether this is plain data or an exact scikit-learn class, all the way down.
+    """Whether this is plain data or an exact class of scikit-learn's or ours, all the way down.
 
     A frozen estimator is not: it may have been fitted on the test rows.
     """
@@ -63,6 +65,8 @@ def is_library_only(value: Any) -> bool:
         return library(value) in {"sklearn", "numpy"} or value in (int, float, bool, str, object)
     if library(type(value)) == "pandas":
         return hasattr(value, "to_numpy") and is_library_only(value.to_numpy())
+    if type(value) is CoxRegression:
+        return is_library_only(value.get_params())
     if library(type(value)) != "sklearn" or isinstance(value, FrozenEstimator):
         return False
     return is_library_only(value.get_params(deep=False) if isinstance(value, BaseEstimator) else vars(value))

@@ -13,6 +13,7 @@ from unfooled.errors import AnalysisError, listing
 from unfooled.learners.folds import Pair, transformed
 from unfooled.learners.libraries import steps_of
 from unfooled.learners.preprocessing import is_preprocessed
+from unfooled.learners.survival import chances_by, taught
 from unfooled.learners.translation import fit_translating
 from unfooled.stats.outputs import Floats, Ints, Outputs, joined
 
@@ -24,6 +25,8 @@ class Request:
     classes: np.ndarray | None
     probabilities: bool = False
     scores: bool = True
+    horizon: float | None = None
+    """Set where the labels are times to an event: the time that probabilities are for."""
 
     @property
     def class_count(self) -> int:
@@ -44,6 +47,11 @@ class Request:
 
     def of_values(self, values: Floats) -> Outputs:
         return self.outputs(values, values[..., None])
+
+    def of_risks(self, risks: Floats, chances: Floats | None) -> Outputs:
+        """From risk scores, and any probabilities of the event by the horizon."""
+        both = None if chances is None else np.stack([1 - chances, chances], axis=-1)
+        return self.outputs(risks, risks[..., None], both)
 
     def of_probabilities(self, probabilities: Floats) -> Outputs:
         """The outputs of a classifier that predicts its likeliest class and has no decision function."""
@@ -123,6 +131,11 @@ def read_outputs(fitted: Any, X_test: Any, request: Request, trained_on: NDArray
     """A block of one. `trained_on` gives the columns' classes for a model that has no `classes_`."""
     model, X = _final_step(fitted, deepcopy(X_test))
     predicted = _one_a_row(model.predict(deepcopy(X)), X_test.shape[0], "predict")
+    if request.horizon is not None:
+        chances = chances_by(model, X, request.horizon) if request.probabilities else None
+        return request.of_risks(
+            _numbers(predicted, "predict")[None], None if chances is None else chances[None]
+        )
     if request.classes is None:
         return request.of_values(_numbers(predicted, "predict")[None])
     count = request.class_count
@@ -144,9 +157,12 @@ def read_outputs(fitted: Any, X_test: Any, request: Request, trained_on: NDArray
     return request.outputs(codes[None], scores[None], probabilities)
 
 
-def fit(estimator: Any, X: Any, labels: NDArray, classes: np.ndarray | None) -> Any:
+def fit(
+    estimator: Any, X: Any, labels: NDArray, classes: np.ndarray | None, horizon: float | None = None
+) -> Any:
     """A fitted clone. It gets its own labels, and may alter `X`."""
-    return fit_translating(clone(estimator, safe=False), X, Request(classes).targets(labels), classes)
+    y = Request(classes).targets(labels) if horizon is None else taught(estimator, labels)
+    return fit_translating(clone(estimator, safe=False), X, y, classes)
 
 
 def refit(estimator: Any, pair: Pair, labels: NDArray, request: Request) -> Outputs:
@@ -157,5 +173,6 @@ def refit(estimator: Any, pair: Pair, labels: NDArray, request: Request) -> Outp
     parts = []
     for vector in labels:
         train, test = transformed(front, deepcopy(pair))
-        parts.append(read_outputs(fit(estimator, train, vector, request.classes), test, request, vector))
+        fitted = fit(estimator, train, vector, request.classes, request.horizon)
+        parts.append(read_outputs(fitted, test, request, vector))
     return joined(parts, axis=0)

@@ -1,6 +1,7 @@
 """How one estimator is run: which steps are shared, and what solves the rest."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -15,14 +16,15 @@ from unfooled.learners import search
 from unfooled.learners.folds import FoldFeatures, Unseeded, Unsuited
 from unfooled.learners.libraries import is_label_free, is_library_only, steps_of
 from unfooled.learners.refits import Request, refit
-from unfooled.learners.solvers import boosting, forest, kernel, linear, neighbours
+from unfooled.learners.solvers import boosting, cox, forest, kernel, linear, neighbours
 from unfooled.learners.solvers.contract import Solver, class_counts, in_order, vectors_of
+from unfooled.learners.survival import taught
 from unfooled.learners.translation import has_fractions
 from unfooled.stats.outputs import Outputs
 
 PLAIN = "plain refits"
 SHARED = "shared preprocessing"
-_SOLVERS = (linear.solver, neighbours.solver, kernel.solver, forest.solver, boosting.solver)
+_SOLVERS = (cox.solver, linear.solver, neighbours.solver, kernel.solver, forest.solver, boosting.solver)
 
 
 def _solver(steps: list[Any], classification: bool) -> Solver | None:
@@ -92,8 +94,12 @@ class Route:
         parts, positions = [], []
         if solved.any():
             classes = np.arange(request.class_count) if has_fractions(request.classes) else request.classes
-            asked = Request(classes, request.probabilities)
-            block = solver.solve(features, labels if solved.all() else labels[solved], asked)
+            asked, known = Request(classes, request.probabilities), labels if solved.all() else labels[solved]
+            if solver.name == cox.NAME:
+                asked = replace(asked, horizon=request.horizon)
+            elif request.horizon is not None:
+                known = taught(self.tail, known)
+            block = solver.solve(features, known, asked)
             sound = ~np.isnan(block.scores[:, 0, 0])
             block = request.outputs(block.predictions, block.scores, block.probabilities)
             solved[solved] = sound

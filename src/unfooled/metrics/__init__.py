@@ -37,10 +37,10 @@ _FOR_REGRESSION: dict[str, Callable | None] = {
 """scikit-learn's other scorers for regression, each with its `Metric.centre`."""
 
 
-def _users_scorer(name: str, classes: int) -> Callable:
+def _users_scorer(name: str, target: Target) -> Callable:
     from sklearn.metrics import log_loss
 
-    function = load(name)
+    function, classes = load(name), len(target.names)
     if type(function).__module__ == "sklearn.metrics._scorer":
         return function
     if not callable(function):
@@ -50,7 +50,7 @@ def _users_scorer(name: str, classes: int) -> Callable:
 
     def scorer(replay: Any, rows: NDArray, truth: NDArray) -> float:
         if not wants_chances:
-            return function(truth, replay.predict(rows))
+            return function(truth if classes else target.shown(truth), replay.predict(rows))
         chances = replay.predict_proba(rows)
         return function(truth, chances[:, replay.positive] if classes == 2 else chances)
 
@@ -110,7 +110,7 @@ def find_metric(
     if name in built_in:
         metric = built_in[name]
     elif ":" in name:
-        formula = Replayed(name, _users_scorer(name, len(target.names)), target.classes)
+        formula = Replayed(name, _users_scorer(name, target), target.classes)
         metric = _measured(formula, Guesses(target, y), direction)
     else:
         formula = Replayed(name, _scikit_learns_scorer(name, key), target.classes)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from unfooled.paper.intervals import effective_units, jackknife_limits
+from unfooled.paper.survival import with_intervals
 from unfooled.records.diagnostics import Curve
 from unfooled.records.paper import Band, Curves
 from unfooled.stats.outputs import Bools, Floats, Ints
@@ -43,6 +44,8 @@ def calibration_band(label: str, events: Bools, chances: Floats, unit: Ints, alp
 
 def curves_of(name: str, sample: Sample, target: Target, unit: Ints, alpha: float) -> Curves:
     plain, labels = target.diagnostics(name, sample), list(map(as_text, target.names))
+    if plain.survival:
+        return with_intervals(plain, sample, unit, alpha)
     bands, benefits = [], []
     for curve in plain.calibration:
         assert sample.outputs.probabilities is not None

@@ -112,6 +112,14 @@ def _subgroups(scoring: Scoring, name: str) -> Iterator[Subgroup]:
         yield Subgroup(column=name, level=level, counts=counts, metrics=own, baseline_metrics=baseline)
 
 
+def _described(scoring: Scoring) -> pd.DataFrame:
+    """The columns of the table of cohorts. A time to event is shown as the two that it was made of."""
+    target, frame = scoring.design.target, scoring.frame
+    outcome = {} if target.horizon is None else target.label_columns(scoring.design.y)
+    names = [name for name in dict.fromkeys([*outcome, *scoring.columns]) if name in frame or name in outcome]
+    return frame.assign(**outcome)[names[:MOST_COLUMNS]]
+
+
 def evaluate(scoring: Scoring, omissions: Omissions | None = None) -> Evaluation:
     """A part that fails is left out with a note, so that nothing here can cost the look."""
     omissions = omissions or Omissions(raising=())
@@ -134,9 +142,8 @@ def evaluate(scoring: Scoring, omissions: Omissions | None = None) -> Evaluation
     for name in scoring.subgroups:
         with omissions.noting(f"The subgroups of `{name}`"):
             subgroups += list(_subgroups(scoring, name))
-    shown = list(dict.fromkeys(scoring.columns))[:MOST_COLUMNS]
     cohorts = tried(
-        "The table of cohorts", lambda: list(characteristics(scoring.frame[shown], design.unit, scored))
+        "The table of cohorts", lambda: list(characteristics(_described(scoring), design.unit, scored))
     )
     labels = design.target.names
     metrics, baseline_metrics = (_metrics(scoring, name, omissions) for name in (nominee, baseline))

@@ -29,7 +29,7 @@ def smaller_folding(folding: Folding, share: float, seed: int) -> Folding | None
         if design.forward:
             counts = np.bincount(design.target.class_of(design.y)[train], minlength=len(design.target.names))
         else:
-            counts = inside.size.per_class if design.target.names else np.array([inside.units])
+            counts = inside.size.per_class if design.target.counted else np.array([inside.units])
         if counts.min() < FEWEST_UNITS:
             return None
     return Folding(design, folds)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from unfooled.paper import calibration, intervals
+from unfooled.paper import calibration, intervals, survival
 from unfooled.paper.names import plain
 from unfooled.records.paper import Measured
 from unfooled.stats.metrics import METRICS, Metric
@@ -27,6 +27,10 @@ def _every_row(sample: Sample) -> list[Bools]:
 
 def _each_class(sample: Sample) -> list[Bools]:
     return [sample.y[0] == code for code in np.unique(sample.y)]
+
+
+def _events(sample: Sample) -> list[Bools]:
+    return [sample.y[0] > 0]
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def measure_of(metric: Metric, target: Target, cells: str | None = None) -> Meas
     if metric.name == "neg_brier_score" and len(target.names) > 2:
         bounds = (0, 2)
     by_class = target.names and metric.averages_over in ("pairs", "classes")
-    rests_on = _each_class if by_class else _every_row
+    rests_on = _each_class if by_class else _every_row if target.horizon is None else _events
     return Measure(words.within(cells), metric, words.sign * metric.sign, bounds, rests_on, pooled=not cells)
 
 
@@ -100,9 +104,20 @@ def _of_a_measurement(target: Target) -> Iterator[Measure | str]:
         yield Measure(name, Metric(name, formula, "regression"), bounds=bounds)
 
 
+def _of_a_time_to_event(horizon: float) -> Iterator[Measure | str]:
+    for name, formula, bounds in (
+        ("calibration slope", survival.hazard_slope, ANY_NUMBER),
+        ("observed over expected risk", survival.observed_over_expected, (0, inf)),
+    ):
+        metric = Metric(name, partial(formula, horizon=horizon), "survival", "probabilities")
+        yield Measure(name, metric, bounds=bounds, rests_on=_events)
+
+
 def usual_measures(target: Target) -> list[Measure]:
     """Those that suit the target, and any that it brings itself."""
     listed = {0: _of_a_measurement, 2: _of_two_classes}.get(len(target.names), _of_more_classes)(target)
+    if target.horizon is not None:
+        listed = _of_a_time_to_event(target.horizon)
     named = partial(measure_of, target=target)
     measures = [named(METRICS[each]) if isinstance(each, str) else each for each in listed]
     return [

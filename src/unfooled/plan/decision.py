@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from unfooled.plan.table import AT_THE_HORIZON
 from unfooled.plan.values import OneOrMore, Section, Text, Texts
 from unfooled.records.audit import Outcome
 
@@ -70,6 +71,13 @@ class Decision(Section):
     def odds(self) -> float | None:
         chance = self.prior_probability
         return self.prior_odds if chance is None else chance / (1 - chance)
+
+    @property
+    def at_the_horizon(self) -> bool:
+        """Whether it rests on the risk of an event by some time."""
+        return any(
+            name in AT_THE_HORIZON for name in [self.metric, *(each.metric for each in self.safeguards)]
+        )
 
     @property
     def timed(self) -> bool:

@@ -57,6 +57,16 @@ class Group(Section):
     """Its first bracket, or else the whole match, names the group."""
 
 
+AUC_AT_HORIZON, BRIER_AT_HORIZON = AT_THE_HORIZON = ("auc_at_horizon", "neg_brier_at_horizon")
+REST = "rest"
+
+
+class Event(Section):
+    column: Text
+    horizon: Annotated[float, Field(gt=0)] | None = None
+    """The time by which the event's probability is given, in the target's units."""
+
+
 class Data(Section):
     path: Annotated[Texts, Field(min_length=1)]
     target: Text
@@ -66,8 +76,12 @@ class Data(Section):
     """Other files or folders that `prepare` reads, where its code does not spell their names out."""
     read: ReadOptions = ReadOptions()
     task: Text | None = None
-    """`classification` or `regression`: the name of a kind of target."""
+    """`classification`, `regression` or `survival`: the name of a kind of target."""
+    event: Annotated[Event | None, shorthand("column")] = None
+    """Says whether the event was seen, and makes `target` a length of follow-up."""
     positive: Text | None = None
+    against: Texts = []
+    """The classes that `positive` is set against, as one; or `rest`."""
     id: Text | None = None
     group: Annotated[Group | None, shorthand("column")] = None
     site: Text | None = None
@@ -87,6 +101,10 @@ class Data(Section):
             raise ValueError("several files need `prepare`, a function that joins them")
         if self.time and self.ordered:
             raise ValueError("`time` and `ordered` both give the order of the rows; keep one")
+        if self.event:
+            self._check_event(self.event)
+        if self.against and (self.positive is None or self.event):
+            raise ValueError("`against` sets a class against others, so it needs `positive`, and no `event`")
         if self.horizon is not None and not (self.time or self.ordered):
             raise ValueError("`horizon` counts steps of time, so it needs `time` or `ordered`")
         if self.group and self.group.column == self.site and not self.group.pattern:
@@ -97,6 +115,24 @@ class Data(Section):
         if self.target in {self.id, self.site, self.time, self.group and self.group.column, *self.confounds}:
             raise ValueError(f"the target `{self.target}` cannot have a second role")
         return self
+
+    def _check_event(self, event: Event) -> None:
+        others = {self.target, self.id, self.site, self.time, self.group and self.group.column}
+        if event.column in others | set(self.confounds):
+            raise ValueError(f"the event `{event.column}` cannot have a second role")
+        if self.task not in (None, "survival"):
+            raise ValueError(f"`event` makes the target a time to event; remove `task: {self.task}`")
+        if self.horizon is not None and not (self.time or self.ordered):
+            raise ValueError(
+                "`horizon` here is a forecast's. For the risk by a time, write"
+                f" `event: {{column: {event.column}, horizon: {self.horizon}}}`"
+            )
+
+    @model_serializer(mode="wrap")
+    def _without_unused_keys(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """A seal from before these keys existed must keep its source."""
+        later = ("event", "against")
+        return {key: value for key, value in dump(self).items() if value or key not in later}
 
     @property
     def forward(self) -> bool:

@@ -10,6 +10,17 @@ class Curve(Record):
     y: list[float]
 
 
+class RiskGroup(Curve):
+    """A Kaplan-Meier curve: x is time, and y is the share that has not had the event."""
+
+    at_risk: list[int]
+    """The rows still followed at each time."""
+    events: int
+    lower: list[float | None] = []
+    upper: list[float | None] = []
+    """At the one look, an interval on each `y`."""
+
+
 class ResidualBin(Record):
     predicted: float
     """The mean prediction of a bin of rows; the rest are quantiles of truth less prediction."""
@@ -38,4 +49,7 @@ class Diagnostics(Record):
     confusion: list[list[int]] = []
     """Rows are true classes and columns predicted ones, in the order of `data.classes`."""
     residuals: list[ResidualBin] = []
+    survival: list[RiskGroup] = []
+    horizon: float | None = None
+    """Of a time to event: the time that probabilities, and so `calibration`, are for."""
     importance: list[Importance] = []

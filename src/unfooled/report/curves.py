@@ -66,7 +66,8 @@ class Drawing:
     def pictures(self) -> Iterator[Picture]:
         for kind, figure in {
             "roc": self._roc,
-            "calibration": self._calibration,
+            "survival": self._survival,
+            "calibration": self._calibration if self.found.horizon is None else self._calibration_by_horizon,
             "net_benefit": self._decision_curve,
             "precision_recall": self._precision_recall,
             "confusion": self._confusion,
@@ -132,6 +133,45 @@ class Drawing:
         axes.plot([0, 1], [0, 1], label="Perfect", **GUIDE)
         alt = f"Observed share against predicted probability. {_middle(first)}"
         return self._picture(axes, "calibration", "Calibration", caption, alt)
+
+    def _survival(self) -> Picture:
+        groups = self.found.survival
+        axes = chart(self.target, "Share without the event", height=170)
+        axes.set(ylim=UNIT, xmargin=0.02)
+        for group, style in zip(groups, [SERIES[0], SERIES[2], SERIES[1]], strict=False):
+            axes.plot(group.x, group.y, label=group.label, drawstyle="steps-post", **style)
+            if group.lower:
+                limits = np.array([group.lower, group.upper], dtype=float)
+                axes.fill_between(
+                    group.x, *limits, step="post", color=style["color"], alpha=0.15, linewidth=0
+                )
+        axes.axvline(self.found.horizon or 0, label="Horizon", **GUIDE)
+        counts = "; ".join(f"{g.label.lower()}, {g.events:,} of {g.at_risk[0]:,}" for g in groups)
+        caption = f"Rows are grouped by the rank of their predicted risk. Events: {counts}."
+        if groups[0].lower:
+            caption += " Bands are confidence intervals."
+        ends = "; ".join(f"{g.label}: {number(g.y[-1], 2)} at {number(g.x[-1])}" for g in groups)
+        return self._picture(axes, "kaplan-meier", "Kaplan-Meier curves", caption, f"Step chart. {ends}.")
+
+    def _calibration_by_horizon(self) -> Picture:
+        [own] = self.found.calibration
+        axes = chart("Predicted risk", "Observed risk", height=170)
+        axes.plot(own.x, own.y, label=key(self.name), marker="o", markersize=3.5, **SERIES[0])
+        caption = (
+            f"The risk of the event by {code(self.target)} = {self.found.horizon:g}. Each point is a bin of"
+            " like predictions, with its Kaplan-Meier estimate."
+        )
+        top = max(*own.x, *own.y, 0.01)
+        if isinstance(own, Band):
+            axes.vlines(own.x, *np.array([own.lower, own.upper], dtype=float), color=BLUE, linewidth=0.8)
+            caption += " Bars are confidence intervals."
+            top = max(top, *(limit or 0 for limit in own.upper))
+        top = min(1, 1.1 * top)
+        axes.plot([0, top], [0, top], label="Perfect", **GUIDE)
+        axes.set(xlim=np.multiply(UNIT, top), ylim=np.multiply(UNIT, top))
+        points = "; ".join(f"{number(x, 2)}: {number(y, 2)}" for x, y in zip(own.x, own.y, strict=True))
+        alt = f"Observed against predicted risk. {points}."
+        return self._picture(axes, "calibration", "Calibration at the horizon", caption, alt)
 
     def _decision_curve(self) -> Picture:
         [(_, own), *_] = self._curves("net_benefit")

@@ -118,7 +118,7 @@ class Rows:
 
     @cached_property
     def _usable(self) -> list[str]:
-        unstable = ("target", "id", "holdout column", "row names")
+        unstable = ("target", "event", "id", "holdout column", "row names")
         return sorted(
             (n for n in self.frame.columns if self.roles.get(n) not in unstable),
             key=lambda n: n in self.roles,

@@ -15,11 +15,16 @@ CROSS_VALIDATED = 1.25
 def _rarest_and_rest(size: Size) -> tuple[int, int]:
     """A unit may hold several classes."""
     rarest = max(1, int(size.per_class.min()))
+    if len(size.per_class) == 1:  # events, each of which is set against all who outlast it
+        return rarest, max(1, size.units)
     return rarest, max(1, min(size.units, int(size.per_class.sum()) - rarest))
 
 
 def _auc_error(auc: float, size: Size) -> float:
     """Of the rarest class against the rest (Hanley and McNeil 1982, with the two classes spread alike)."""
+    if len(size.per_class) == 1:
+        # Of a C-index, from the events. By chance it varies as Kendall's tau does: by 1 / (9 events).
+        return float(np.sqrt(4 * auc * (1 - auc) / (9 * max(1, size.per_class[0]))))
     rare, common = _rarest_and_rest(size)
     shared = (auc / (2 - auc) + 2 * auc**2 / (1 + auc)) / 2 - auc**2
     return float(np.sqrt((auc * (1 - auc) + (rare + common - 2) * shared) / (rare * common)))

@@ -45,6 +45,6 @@ def ceiling(metric: str, labels: NDArray, classes: int) -> tuple[Floats, bool] |
     if metric == "accuracy":
         majority = np.max([(labels == code).mean(axis=1) for code in range(classes)], axis=0)
         return majority, bool(majority.mean() <= 1 / classes + 0.1 + 1e-9)
-    chance = {"balanced_accuracy": 1 / max(1, classes), "matthews_corrcoef": 0.0, "r2": 0.0}
+    chance = {"balanced_accuracy": 1 / max(1, classes), "matthews_corrcoef": 0.0, "r2": 0.0, "c_index": 0.5}
     value = 0.5 if metric.startswith("roc_auc") else chance.get(metric)
     return None if value is None else (np.full(len(labels), value), metric != "r2")

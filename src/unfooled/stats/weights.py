@@ -32,6 +32,8 @@ class Phantoms(NamedTuple):
     cell: Ints
     weight: float
     """Of each, on average, in units."""
+    amounts: Floats | None = None
+    """The real rows' labels as amounts that can be averaged, where `y` is neither that nor classes."""
 
 
 Haunting = Callable[[Sample, Sample], Phantoms]
@@ -130,7 +132,8 @@ class Weighting:
 
     def _lower_limit(self, ours: Sample, theirs: Sample, unit: Ints) -> float:
         phantoms, shape = self.haunt(ours, theirs), _shape(unit, self.alpha)
-        heft = _rows_that_move_together(ours.y[0], unit, ours.classes)
+        labels = ours.y[0] if phantoms.amounts is None else phantoms.amounts
+        heft = _rows_that_move_together(labels, unit, ours.classes)
 
         def weights(numbers: Ints) -> Floats:
             rng = np.random.default_rng([3, numbers[0]])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,24 @@ def as_floats(values: NDArray, stray: object) -> Floats:
     return numbers
 
 
+def traded_whole(y: NDArray, unit: Ints, stratum: Ints, source: Ints, donor: Ints) -> NDArray:
+    """Each row takes the label at its source's place in the donor, or else the donor's last."""
+    order = np.lexsort((stratum, unit))
+    sizes = np.bincount(unit)
+    starts = np.cumsum(sizes) - sizes
+    offset = np.argsort(order) - starts[unit]
+    giver = donor[:, unit]
+    return y[order][starts[giver] + np.minimum(offset[source], sizes[giver] - 1)]
+
+
+class Part(NamedTuple):
+    """One thing that a label says of some rows, as classes or numbers."""
+
+    target: "Target"
+    y: NDArray
+    rows: Ints
+
+
 @dataclass(frozen=True)
 class Target(ABC):
     """What is predicted, and how its labels are read, split, shuffled, scored and shown.
@@ -46,8 +64,6 @@ class Target(ABC):
     """The default of `shuffle_test`, as in scikit-learn."""
     metric_tasks: ClassVar[tuple[str, ...]]
     """The values of `Metric.task` that can suit it."""
-    own_metrics: ClassVar[dict[str, Metric]] = {}
-    """Metrics that it adds to those of `stats.metrics`."""
     leak_series: ClassVar[tuple[bool, ...]] = (False,)
     """For each series of the leak test, whether it is on hard predictions."""
 
@@ -56,6 +72,8 @@ class Target(ABC):
     """The labels that codes stand for, as learners and users' code are given them."""
     positive: int | None = None
     """The code of the positive class, where the plan or the labels say."""
+    horizon: float | None = None
+    """Of a time to event: the time that probabilities are for."""
 
     # Reading and showing labels
 
@@ -79,6 +97,10 @@ class Target(ABC):
             raise UserError(
                 f"`data.positive` needs a target with two classes, and `{self.column}` is not one."
             )
+        return self
+
+    def settled(self, frame: pd.DataFrame, data: Data) -> Self:
+        """With whatever else its scoring needs of the plan and of the exploration rows."""
         return self
 
     @property
@@ -107,6 +129,14 @@ class Target(ABC):
         """The labels as users' code gets them."""
         return y
 
+    def stored(self, y: NDArray) -> NDArray:
+        """The labels as the target's column holds them."""
+        return self.shown(y)
+
+    def label_columns(self, y: NDArray) -> dict[str, NDArray]:
+        """The labels as a file gives them to a program, or a paper to its reader."""
+        return {self.column: self.shown(y)}
+
     def for_procedure(self, *, coded: bool) -> Self:
         """The target as a procedure knows it: by its own labels, or `coded` from 0."""
         return self
@@ -120,6 +150,17 @@ class Target(ABC):
     def class_of(self, y: NDArray) -> Ints:
         """A code that is equal for rows of one class."""
         return np.zeros(len(y), dtype=np.intp)
+
+    @property
+    def counted(self) -> list:
+        """What `class_units` counts the units of."""
+        return self.names
+
+    def scarcity(self, code: int, count: int) -> str:
+        """A clause that says how few units one of those has."""
+        return (
+            f"class `{self.counted[code]}` has only {count} independent {'unit' if count == 1 else 'units'}"
+        )
 
     def class_units(self, y: NDArray, unit: Ints) -> Ints:
         """How many units hold each class."""
@@ -139,6 +180,16 @@ class Target(ABC):
         """(B, n) labels after units trade with their `donor`, and rows with a `source` in their own unit."""
 
     # Metrics and outputs
+
+    @property
+    def own_metrics(self) -> dict[str, Metric]:
+        """Metrics that it adds to those of `stats.metrics`."""
+        return {}
+
+    @property
+    def returned_columns(self) -> list:
+        """What users' code may give a column each for, in place of a single one."""
+        return self.names
 
     @property
     def default_metric(self) -> str:
@@ -195,6 +246,14 @@ class Target(ABC):
         """Its columns of `predictions.csv`."""
 
     # The leak test, the probes and the scans
+
+    def ordinal(self, y: NDArray) -> NDArray:
+        """Labels as numbers that rise with the outputs of a model that is right."""
+        return y
+
+    def parts(self, y: NDArray) -> list[Part]:
+        """What a feature must not give away."""
+        return [Part(self, y, np.arange(len(y)))]
 
     @abstractmethod
     def leak_pairs(self, sample: Sample, *, hard: bool) -> list[tuple[NDArray, NDArray]]:

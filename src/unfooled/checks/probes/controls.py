@@ -54,6 +54,7 @@ def _predict_planted(predictor: Predictor, folding: Folding, latent: Floats) -> 
 def _agreement(folding: Folding, labels: NDArray, values: NDArray) -> Floats:
     """The mean rank correlation, inside folds, of (B, n) labels and (B, tested rows) values."""
     cells = buckets(codes(folding.part[folding.tested]))
+    labels = folding.design.target.ordinal(labels)
     each = [spearman(labels[:, folding.tested], values, cell) for cell in cells]
     return np.hstack(each).mean(axis=1) if each else correlation(labels[:, folding.tested], values)
 

@@ -71,6 +71,7 @@ def probe_order(prober: Prober, setups: list[Setup]) -> Reordered | None:
         if before is None or after is None:
             return None
         changes.append(change(setup.problem, before, after))
-        pull = toward(attempt.labels[attempt.test], (before.scores - after.scores)[0])
+        labels = setup.problem.target.ordinal(attempt.labels[attempt.test])
+        pull = toward(labels, (before.scores - after.scores)[0])
         pulls.append(pull * np.sqrt(len(np.unique(setup.problem.design.unit[attempt.test])) / 2))
     return Reordered(max(changes), float(np.sum(pulls) / np.sqrt(len(pulls))))

@@ -90,8 +90,9 @@ def _delayed(attempt: Attempt, rng: np.random.Generator) -> Iterator[Attempt]:
 def _follows_labels(prober: Prober, attempt: Attempt) -> bool:
     """Whether the outputs move toward the test labels, as a shifted random stream has no reason to."""
     rng, first = np.random.default_rng([attempt.setup.seed, 5]), prober.outputs(attempt)
+    ordinal = attempt.setup.problem.target.ordinal
     pulls = [
-        toward(other.labels[attempt.test], (outputs.scores - first.scores)[0])
+        toward(ordinal(other.labels[attempt.test]), (outputs.scores - first.scores)[0])
         for other in (_permuted(attempt, rng) for _ in range(DIRECTION_ATTEMPTS))
         if (outputs := prober.tried(other))
     ]

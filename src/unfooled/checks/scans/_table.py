@@ -1,7 +1,7 @@
 """The exploration rows, and what several scans need of them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -53,6 +53,24 @@ class Scanned:
     def columns(self) -> Profile:
         """The features, on every row."""
         return self.features.profile()
+
+    @cached_property
+    def parts(self) -> list["Scanned"]:
+        """The table with each part of the label, as classes or numbers, in the label's place."""
+        return [
+            self
+            if target is self.target
+            else replace(
+                self,
+                features=self.features.take(rows),
+                others=self.others.take(rows),
+                y=y,
+                target=target,
+                unit=association.renumbered(self.unit[rows]),
+                site=None if self.site is None else self.site[rows],
+            )
+            for target, y, rows in self.target.parts(self.y)
+        ]
 
     @cached_property
     def other_columns(self) -> Profile:

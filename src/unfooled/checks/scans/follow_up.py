@@ -1,6 +1,7 @@
 """A length of follow-up. It ends when the event happens, so the outcome sets it."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -18,9 +19,42 @@ FOLLOW_UP = re.compile(
 )
 DURATION = re.compile(rf"({SPAN}|duration|tenure|survival)$|^(time|days|duration) ")
 TIMED = re.compile(f"{FOLLOW_UP.pattern}|{DURATION.pattern}")
+ENDPOINTS = "os|pfs|dfs|rfs|efs|dss|pfi|dfi|mfs|dmfs"
+ENDPOINT = re.compile(
+    rf"{FOLLOW_UP.pattern}|^[dr] ?time$|^(overall )?survival$|(^| )({ENDPOINTS}|event|death|relapse)"
+    rf" ?({SPAN})$"
+)
+"""The time of a study's outcome."""
+ENDING = re.compile(
+    rf"^((vital|survival|patient|{ENDPOINTS})"
+    rf" )?(status|event)$|^({ENDPOINTS}|fustat|fstat|cens|cnsr|censor(ed|ing)?)$"
+    r"|^(is )?(death|dead|died|deceased|alive|relapsed?|recur(red|rence)?)( (event|status|observed))?$"
+)
+"""How such a time ended."""
+
+
+def _other_outcomes(table: Scanned) -> Iterator[Finding]:
+    """Beside a time to event: a second endpoint, which the same follow-up recorded."""
+    for part in table.parts:
+        columns = part.columns
+        endings = columns.named(ENDING, part.well_filled & (columns.levels <= 3))
+        spans = columns.named(ENDPOINT, part.well_filled & (columns.kinds == "f") & (columns.levels > FEW))
+        for at in np.flatnonzero(endings if part.classes else spans):
+            name, (strength, how) = columns.names[at], part.following(at)
+            if strength >= MARKED:
+                summary = (
+                    f"{literal(name)} looks like another outcome of the same follow-up, and it goes with the"
+                    f" label ({how})."
+                )
+                advice = "If it is not known when follow-up starts"
+                scope = f"It holds only where {literal(name)} is known when follow-up starts."
+                status: Status = "fail" if strength >= CLEAR else "warn"
+                yield Finding(status, summary, name, advice, exclude=(name,), scope=scope)
 
 
 def scan(table: Scanned) -> list[Finding]:
+    if table.data.event:
+        return by_urgency(list(_other_outcomes(table)), "No feature looks like another outcome.")
     if not table.classes:
         return [Finding("not_applicable", "Follow-up gives an event away, and this target has no classes.")]
     columns = table.columns

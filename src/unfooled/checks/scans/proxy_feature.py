@@ -11,7 +11,9 @@ ADVICE = "If a feature is derived from the target, defines it, or is unknown whe
 
 
 def scan(table: Scanned) -> list[Finding]:
-    found = list(rebuilt_classes(table) if table.classes else rebuilt_numbers(table))
+    found = [
+        each for part in table.parts for each in (rebuilt_classes if part.classes else rebuilt_numbers)(part)
+    ]
     findings, named = [], set[int]()
     for rebuild in sorted(found, key=lambda rebuild: not rebuild.fails):
         culprits = [at for at in rebuild.culprits or rebuild.columns if at not in named]

@@ -26,6 +26,7 @@ def _status(inside: float, outside: float) -> Status:
 
 
 def scan(table: Scanned) -> list[Finding]:
+    table = table.parts[0]
     columns, rows = table.columns, len(table.y)
     found = np.flatnonzero((columns.known > 0) & (columns.known < rows))
     if not len(found):

@@ -26,7 +26,7 @@ def blinded(plan: Plan, rows: pd.DataFrame, design: Design) -> tuple[pd.DataFram
     except UserError:  # `class_size` blocks such a study
         return rows, []
     [labels] = Shuffler(folding, seed + 1).labels(1, 1)
-    shown = pd.Series(design.target.shown(labels), rows.index).astype(rows[column].dtype)
+    shown = pd.Series(design.target.stored(labels), rows.index).astype(rows[column].dtype)
     return rows.assign(**{column: shown}), folding.fold.tolist()
 
 

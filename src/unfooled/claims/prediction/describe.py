@@ -45,6 +45,10 @@ class PredictionDescription(Description):
         return VARIED["model" if self.plan.table.forward else self.plan.replicates.vary]
 
     def question(self) -> str:
+        if event := self.plan.table.event:
+            return (
+                f"Can the time to the event in {code(event.column)} be predicted better than by the baseline?"
+            )
         return f"Can {code(self.plan.table.target)} be predicted better than by the baseline?"
 
     def scope(self) -> str:
@@ -101,6 +105,11 @@ class PredictionDescription(Description):
         yield from UNSEEN_LEAKS
         if not (data.group or data.site or data.time or data.ordered):
             yield "No group, site or time was declared, so the result assumes independent rows from one site."
+        if data.event:
+            yield (
+                "Censoring is taken to say nothing of a row's risk, beyond what its features say. The C-index"
+                " is for follow-up as long as this study's, and a competing event counts as censoring."
+            )
         if data.site:
             yield (
                 f"The result holds within the levels of `{data.site}` in this table. For new sites, make it"
@@ -228,10 +237,10 @@ class PredictionDescription(Description):
         data, classes = self.plan.table, len(look.counts.classes) if look.counts else 0
         if data.forward or data.time or self.plan.registered or look.baseline:
             return None
-        chance = {"roc_auc": 0.5, "balanced_accuracy": 1 / max(1, classes), "r2": 0.0}
+        chance = {"roc_auc": 0.5, "balanced_accuracy": 1 / max(1, classes), "r2": 0.0, "c_index": 0.5}
         levels = {self.plain_metric(name).name: level for name, level in chance.items()}
         if data.site:  # Knowing the site must not count.
-            levels = {self.plain_metric("roc_auc").name: 0.5}
+            levels = {self.plain_metric(name).name: 0.5 for name in ("roc_auc", "c_index")}
         first = next((each for each in look.metrics if each.name in levels), None)
         return first if first and first.lower is not None and first.lower > levels[first.name] else None
 

@@ -29,7 +29,7 @@ def _sides(exploration: Exploration) -> tuple[Size, Size, Size]:
 
 def detectable(exploration: Exploration) -> tuple[float | None, float | None]:
     """The weakest AUC or R² that a holdout, and that the registered test, would accept with 80% power."""
-    alpha, classes = exploration.plan.decision.alpha, bool(exploration.target.names)
+    alpha, classes = exploration.plan.decision.alpha, bool(exploration.target.counted)
     explored, held, everyone = _sides(exploration)
     return (
         weakest(lambda s: shuffle_power(s, explored, alpha) * holdout_power(s, held, alpha), classes=classes),
@@ -42,7 +42,7 @@ def what_designs_detect(exploration: Exploration, *, unexplored: bool) -> list[s
     plan = exploration.plan
     if exploration.design.clock:
         return ["With time, power depends on how long the errors persist. The first run reports it."]
-    score = "an AUC" if exploration.target.names else "an R²"
+    score = "a C-index" if plan.table.event else "an AUC" if exploration.target.names else "an R²"
     holdout, registered = (
         "no model, since there are too few units"
         if each is None

@@ -92,11 +92,13 @@ def _scorer(exploration: Exploration, X: pd.DataFrame, model: Any, test: Ints) -
     from unfooled.learners.engine import outputs_of
 
     problem, cell = exploration.bare_problem, exploration.folding().cell
-    wanted = problem.metric.needs == "probabilities"
+    target, wanted = problem.target, problem.metric.needs == "probabilities"
 
     def score(copies: pd.DataFrame, places: Ints) -> Floats:
         with guarded():
-            outputs = outputs_of(model, copies, classes=problem.target.classes, probabilities=wanted)
+            outputs = outputs_of(
+                model, copies, classes=target.classes, probabilities=wanted, horizon=target.horizon
+            )
         rows, starts = test[places], range(0, len(copies), len(places))
         each = joined([outputs.rows(slice(start, start + len(places))) for start in starts], axis=0)
         return problem.metric(

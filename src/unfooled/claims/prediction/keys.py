@@ -54,6 +54,8 @@ class PredictionKeys(Claim):
         guards = sorted(
             digest(guard.model_dump(), self._scorer(guard.metric)) for guard in decision.safeguards
         )
+        if self.plan.table.event and decision.at_the_horizon:
+            guards.append(digest(self.plan.table.event.horizon))
         return digest(
             digest(guards), self._scorer(decision.metric) if ":" in (decision.metric or "") else None
         )

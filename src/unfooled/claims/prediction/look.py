@@ -87,9 +87,8 @@ class Look:
         if units < FEWEST_UNITS:
             return f"The holdout has {units} independent units, and an interval needs {FEWEST_UNITS}."
         if (size.per_class < fewest).any():
-            return (
-                f"The holdout has {size.per_class.min()} units of one class, and an interval needs {fewest}."
-            )
+            rare = "with an event" if self.exploration.plan.table.event else "of one class"
+            return f"The holdout has {size.per_class.min()} units {rare}, and an interval needs {fewest}."
         return None
 
     def estimate(self, candidate: Sample, baseline: Sample) -> Estimate | None:

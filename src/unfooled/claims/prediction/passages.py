@@ -28,6 +28,7 @@ _SCANS = {
 }
 _KINDS = {
     "LogisticRegression": "logistic regression",
+    "CoxRegression": "a Cox model",
     "Ridge": "ridge regression",
     "RidgeClassifier": "a ridge classifier",
     "LinearDiscriminantAnalysis": "linear discriminant analysis",
@@ -44,6 +45,14 @@ REFERENCES = {
     "Breiman 2001": "Breiman L (2001). Random forests. Machine Learning 45:5-32. doi:10.1023/A:1010933404324",
     "Efron and Tibshirani 1993": (
         "Efron B, Tibshirani RJ (1993). An Introduction to the Bootstrap. New York: Chapman & Hall."
+    ),
+    "Graf et al. 1999": (
+        "Graf E, Schmoor C, Sauerbrei W, Schumacher M (1999). Assessment and comparison of prognostic "
+        "classification schemes for survival data. Statistics in Medicine 18:2529-2545."
+    ),
+    "Harrell et al. 1982": (
+        "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA (1982). Evaluating the yield of medical tests. "
+        "JAMA 247(18):2543-2546."
     ),
     "Nadeau and Bengio 2003": (
         "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239-281. "
@@ -104,6 +113,8 @@ class Passages:
     def table(self, data: DataSummary) -> Iterator[Said]:
         table, audit = self.plan.table, self.audit
         task = f"{len(data.classes)} classes" if data.classes else "a measurement"
+        if table.event:
+            task = f"the time to an event, or to censoring, as {code(table.event.column)} says"
         yield (
             "table",
             (
@@ -166,6 +177,11 @@ class Passages:
 
     def _model(self, candidate: CandidateRecord) -> str:
         entry, words = self.plan.compared[candidate.name], in_brief(self.plan, candidate)
+        if (
+            self.plan.table.event
+            and _KINDS.get(candidate.settings.get("class", ""), "a Cox model") != "a Cox model"
+        ):
+            words += ", fitted to log-rank scores"
         if entry.tune:
             return f"{words}, with {names(list(entry.tune))} tuned in inner folds"
         return f"{words}, with its penalty tuned in inner folds" if "penalty" in candidate.settings else words
@@ -290,6 +306,7 @@ class Passages:
         if not (look.metrics and self.audit.data):
             return
         drawn = {"roc": "ROC curves", "calibration": "calibration plots", "residuals": "binned residuals"}
+        drawn["survival"] = "Kaplan-Meier curves by predicted risk"
         drawn["net_benefit"] = "decision curves (Vickers and Elkin 2006)"
         plots = [words for kind, words in drawn.items() if getattr(look.curves, kind, None)]
         beside = f", with {series(plots)}" if plots else ""
@@ -303,6 +320,20 @@ class Passages:
                 f" and Tibshirani 1993).{approximate}"
             ),
         )
+        if look.curves and look.curves.horizon is not None:
+            event = self.plan.table.event
+            chosen = (
+                "set in the plan" if event and event.horizon else "about the median follow-up in development"
+            )
+            yield (
+                "output",
+                (
+                    "The model gives a risk score, whose concordance is Harrell's C-index (Harrell et al."
+                    f" 1982). The horizon was {code(look.target)} = {look.curves.horizon:g} ({chosen}), and"
+                    " scores at the horizon weigh rows by the inverse Kaplan-Meier chance of being"
+                    " uncensored (Graf et al. 1999)."
+                ),
+            )
         if look.positive is not None and look.curves and look.curves.calibration:
             yield (
                 "output",

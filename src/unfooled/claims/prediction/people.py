@@ -32,6 +32,8 @@ def size(plan: Plan, data: DataSummary, counts: Headcount) -> str:
 
 def _by_class(plan: Plan, counts: dict[str, int]) -> str:
     (first, count), *others = counts.items()
+    if plan.table.event:
+        return f"{count:,} with the event"
     each = [f"{count:,} with {code(plan.table.target)} = {code(first)}"]
     return series(each + [f"{count:,} with {code(label)}" for label, count in others], most=5)
 
@@ -65,8 +67,5 @@ def recruits(plan: Plan, data: DataSummary, units: int, like: Headcount, rows_a_
     classes, whole = (like.class_units, like.units) if grouped else (like.classes, like.rows)
     if classes:
         rarest = min(classes, key=classes.__getitem__)
-        words += (
-            f", of which {math.ceil(wanted * classes[rarest] / whole):,} with {code(data.target)} ="
-            f" {code(rarest)}"
-        )
+        words += f", of which {_by_class(plan, {rarest: math.ceil(wanted * classes[rarest] / whole)})}"
     return words

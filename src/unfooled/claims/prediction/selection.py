@@ -5,6 +5,7 @@ import numpy as np
 from unfooled.checks import run_checks
 from unfooled.checks.candidate import Results
 from unfooled.checks.direction import direction
+from unfooled.claims.prediction.censoring import censoring_checks
 from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import forecast_gain
@@ -113,7 +114,11 @@ def _results_checks(
         exploration.design.clock is not None,
         shuffled=True,
     )
-    return [*run_checks("candidate", results, evidence.name), *foresight_checks(evidence)]
+    return [
+        *run_checks("candidate", results, evidence.name),
+        *foresight_checks(evidence),
+        *censoring_checks(evidence),
+    ]
 
 
 def frozen_plan(exploration: Exploration, name: str, versions: dict[str, str], rule_code: str) -> str:

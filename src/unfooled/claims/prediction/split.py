@@ -68,6 +68,10 @@ def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> d
     sides = [total(sealing.past.prints[rows]) for rows in (explored, active)]
     declared_structure = data.model_dump(include={"group", "site", "time", "ordered", "positive"})
     features = table.features_of(table.frame[used]).digests(sealing.past.prints[used])
+    if data.event:
+        declared_structure["event"] = data.event.column
+    if data.against:
+        declared_structure["against"] = sorted(data.against)
     if data.horizon is not None:
         declared_structure["horizon"] = data.horizon
     return features | {"": digest(sides, declared_structure)}
@@ -139,7 +143,7 @@ def split_table(
     if not used.any():
         raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
 
-    rows = frame[used]
+    rows = frame[used].drop(columns=[data.event.column] if data.event else [])
     inside = _units_of(plan, table, units, used, target)
     unit = inside.unit
     if data.forward:
@@ -176,7 +180,7 @@ def split_table(
     scans = run_scans(scanned(plan, table, rows, design, inside.kind), plan.acknowledge)
     checks += map(without_figures, scans) if plan.registered else scans
     if active.any() and not plan.registered:
-        both = table.features_of(pd.concat([rows, frame[active]])).profile()
+        both = table.features_of(pd.concat([frame[used], frame[active]])).profile()
         checks.append(holdout_drift(both, len(rows), (design.units, held.units)))
     summary = DataSummary(
         rows=int(labelled.sum()),

@@ -1,6 +1,7 @@
-"""The usual linear model for the task: logistic for classes, ridge for regression."""
+"""The usual linear model for the task: logistic for classes, ridge for regression, Cox's for survival."""
 
+from unfooled.learners.models.cox import survival
 from unfooled.learners.models.logistic import classifier
 from unfooled.learners.models.ridge import regressor
 
-__all__ = ["classifier", "regressor"]
+__all__ = ["classifier", "regressor", "survival"]

@@ -15,6 +15,8 @@ MOST_SUBGROUPS = 24
 SIDE_METRICS = (
     "AUC",
     "Brier score",
+    "AUC at the horizon",
+    "Brier score at the horizon",
     "calibration slope",
     "calibration intercept",
     "accuracy",
@@ -33,6 +35,8 @@ def context(view: View) -> dict[str, Any]:
     return {
         "columns": [declared, *(name for name in SIDE_METRICS if name in others)][:4],
         "by_name": lambda metrics: {each.name: each for each in metrics},
+        "horizon": look.curves and look.curves.horizon,
+        "events": next(iter(look.counts.classes)) if view.plan.table.event and look.counts else look.positive,
         "unrecorded": names(late),
     }
 

@@ -29,7 +29,7 @@ from unfooled.targets.classes.reading import (
     numbers_are_classes,
     read_outputs,
 )
-from unfooled.targets.contract import Target
+from unfooled.targets.contract import Target, traded_whole
 from unfooled.targets.spelling import as_text, spelling
 
 
@@ -70,7 +70,10 @@ class Classes(Target):
             usual = (spelt.index(pair[1]) for pair in PLAIN_PAIRS if set(pair) == set(spelt))
             return replace(self, positive=next(usual, None))
         if self.count != 2:
-            return super().with_positive(label)
+            raise UserError(
+                f"`data.positive` needs a target with two classes, and `{self.column}` has {self.count}. To"
+                " set one against all the others, give `data.against` as `rest`."
+            )
         if spelling(label) not in spelt:
             raise UserError(f"`data.positive` is `{label}`, but the classes are {listing(self.names)}.")
         return replace(self, positive=spelt.index(spelling(label)))
@@ -127,13 +130,7 @@ class Classes(Target):
         return 3 if self.count == 2 else 2
 
     def traded(self, y: Ints, unit: Ints, stratum: Ints, source: Ints, donor: Ints) -> Ints:
-        """Each row takes the label at its source's place in the donor, or else the donor's last."""
-        order = np.lexsort((stratum, unit))
-        sizes = np.bincount(unit)
-        starts = np.cumsum(sizes) - sizes
-        offset = np.argsort(order) - starts[unit]
-        giver = donor[:, unit]
-        return y[order][starts[giver] + np.minimum(offset[source], sizes[giver] - 1)]
+        return traded_whole(y, unit, stratum, source, donor)
 
     @property
     def default_metric(self) -> str:
