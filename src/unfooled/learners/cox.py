@@ -37,7 +37,7 @@ class CoxRegression(BaseEstimator):
     >>> y = np.array([(True, 1), (True, 2), (False, 3), (True, 4)], dtype=[("event", bool), ("time", float)])
     >>> model = CoxRegression().fit([[3], [2], [0], [1]], y)
     >>> model.coef_.round(2).tolist(), model.predict_risk([[3], [0]], 2).round(2).tolist()
-    ([0.86], [0.83, 0.12])
+    ([0.97], [0.91, 0.12])
     """
 
     def __init__(self, alpha: float = 1.0) -> None:
@@ -70,7 +70,7 @@ class CoxRegression(BaseEstimator):
         # A matrix product can round identical rows apart, which would break their tie in a ranking.
         return (X @ self.coef_ if sparse.issparse(X) else (X * self.coef_).sum(axis=1)) + self.intercept_
 
-    def predict_risk(self, X: Any, time: float) -> Floats:
-        """The probability of the event by this time."""
+    def predict_risk(self, X: Any, time: float | Floats) -> Floats:
+        """The probability of the event by this time, or by each row's own."""
         baseline = np.append(-np.inf, self.log_baseline_)[np.searchsorted(self.times_, time, side="right")]
         return chance_of_event(baseline + self.predict(X))

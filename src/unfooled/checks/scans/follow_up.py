@@ -66,14 +66,18 @@ def scan(table: Scanned) -> list[Finding]:
     )
     rare = table.strata == np.bincount(table.strata).argmin()
     best = aucs == aucs.max(initial=0)
+    # Beside a target that says how follow-up ended, such a name is enough.
+    paired = columns.named(ENDPOINT, spans & bool(ENDING.search(words(table.data.target))))
     findings = []
-    for at in np.flatnonzero(spans & (aucs >= (1 + MARKED) / 2) & (best | columns.named(TIMED, spans))):
-        name, named = columns.names[at], bool(FOLLOW_UP.search(words(columns.names[at])))
+    for at in np.flatnonzero(
+        paired | spans & (aucs >= (1 + MARKED) / 2) & (best | columns.named(TIMED, spans))
+    ):
+        name, named = columns.names[at], paired[at] or bool(FOLLOW_UP.search(words(columns.names[at])))
         # Under another name it is short for the rare class, the best predictor, or the file's order.
         early = association.rank_test(columns.ranks[at], rare).auc < MOST
         lasting, ordered = bool(DURATION.search(words(name))), (np.diff(columns.values[at]) >= 0).all()
         hinted = (lasting and (best[at] or early)) or (best[at] and early and ordered)
-        clear = table.following(at)[0] >= CLEAR
+        clear = paired[at] or table.following(at)[0] >= CLEAR
         if named or (hinted and clear):
             summary = (
                 f"{literal(name)} {'looks like' if named and clear else 'may be'} a length of follow-up, and"

@@ -75,7 +75,12 @@ def _from_the_split(plan: Plan, table: StudyTable) -> tuple[list[Hint], list[str
     split, rows = split_table(plan, table, Ledger(), "", "")
     exploration = Exploration(plan, split, rows)
     found = likely_roles(scanned(plan, table, rows, exploration.design, split.summary.unit))
-    return [Hint([line], why) for line, why in found], what_designs_detect(exploration, unexplored=True)
+    hints = [Hint([line], why) for line, why in found]
+    # No single line mends a plan whose target should be another column.
+    mistaken = (c for c in split.checks if c.id == "undeclared_event" and c.subject == plan.table.target)
+    return [*(Hint([], f"{c.summary} {c.remedy}") for c in mistaken), *hints], what_designs_detect(
+        exploration, unexplored=True
+    )
 
 
 def _hints(data: Settings) -> tuple[list[Hint], list[str]]:

@@ -9,6 +9,7 @@ import pandas as pd
 from unfooled.candidates.constant import constant_outputs
 from unfooled.candidates.contract import Problem
 from unfooled.candidates.persistence import persistent_outputs
+from unfooled.claims.prediction.censoring import censoring_bias
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import independent_blocks
 from unfooled.claims.prediction.foresight import foreseen, untrended
@@ -24,7 +25,7 @@ from unfooled.stats.intervals import critical_t
 from unfooled.stats.outputs import Ints, Outputs
 from unfooled.stats.sample import Sample
 from unfooled.stats.segments import codes, quantile_bins
-from unfooled.stats.weights import Phantoms, Weighting, effective_units
+from unfooled.stats.weights import Margins, Phantoms, Weighting, effective_units
 
 
 @dataclass
@@ -109,6 +110,8 @@ class Look:
             margins = weighting.margins(unit)
         if not np.isfinite(margins).all() or max(margins) <= 1e-12 * abs(weighting.gain):
             return None
+        bias = censoring_bias(self.problem.metric, candidate, baseline, self.exploration.target.horizon)
+        margins = Margins(margins.below + max(0.0, bias), margins.above + max(0.0, -bias))
         df = max(1.0, effective_units(unit) - 1)
         below, above = np.array(margins) / critical_t(self.alpha, df)
         return Estimate(gain=weighting.gain, error=below, error_above=above, df=df)
