@@ -34,7 +34,8 @@ def shuffle_power(score: float, size: Size, alpha: float) -> float:
     """The chance that a model with this AUC, or without classes this R², beats the shuffles."""
     bar = CROSS_VALIDATED * ndtri(1 - alpha)
     if not len(size.per_class):
-        return float(ndtr(np.arctanh(np.sqrt(score)) * np.sqrt(max(1, size.units - 3)) - bar))
+        z = np.arctanh(np.sqrt(score)) * np.sqrt(max(1, size.units - 3))
+        return float(ndtr((z - bar) / CROSS_VALIDATED))
     spread = CROSS_VALIDATED * _auc_error(score, size)
     return float(ndtr((score - 0.5 - bar * _auc_error(0.5, size)) / spread))
 
