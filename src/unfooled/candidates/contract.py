@@ -73,6 +73,8 @@ class Predictor:
     """Whether many label vectors at once cost little more than one."""
     exact = True
     """Whether only rounding sets its outputs apart from those of real fits."""
+    stands_in = False
+    """Whether its outputs are only distributed as real fits' are, so that no reported score may be theirs."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

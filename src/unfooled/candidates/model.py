@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 from unfooled.candidates.contract import Candidate, Predictor, Setup
 from unfooled.errors import AnalysisError
 from unfooled.learners.cox_penalty import SelfTunedCox
 from unfooled.learners.engine import CrossFit, Tuning
 from unfooled.learners.penalty import SelfTuned
+from unfooled.learners.preprocessing import is_preprocessed
+from unfooled.learners.sparse_front import for_sparse, with_usual_penalty
 from unfooled.stats.outputs import Floats, Fold, Outputs
 from unfooled.stats.segments import codes
 from unfooled.usercode import guarded
@@ -65,6 +68,7 @@ class _Bound(Predictor):
         self.solver = self._engine.solver
         self.batched = self._engine.batched
         self.exact = self._engine.exact
+        self.stands_in = self._engine.stands_in
 
     def predict(self, labels: NDArray, *, scores: bool = True) -> Outputs:
         with guarded():
@@ -95,14 +99,27 @@ class Model(Candidate):
     settings: dict[str, Any] = field(default_factory=dict)
     tunes_itself: bool = False
     """Whether it is the built-in linear model, with its penalty left to unfooled."""
+    reduces: bool = False
+    """Whether it is a built-in model that gets the leading components of sparse features."""
+
+    def _estimator(self, seed: int, X: Any) -> Any:
+        estimator = self.build(seed)
+        if not (issparse(X) and is_preprocessed(estimator)):
+            return estimator
+        estimator = for_sparse(estimator, X, reduced=self.reduces)
+        return with_usual_penalty(estimator, X.shape[1]) if self.tunes_itself else estimator
 
     def bind(self, setup: Setup) -> Predictor:
         problem = setup.problem
         with guarded():
             tuned = SelfTuned if problem.target.horizon is None else SelfTunedCox
-            kind = partial(tuned, inner=_inner(setup)) if self.tunes_itself else CrossFit
+            kind = (
+                partial(tuned, inner=_inner(setup))
+                if self.tunes_itself and not issparse(problem.features.X)
+                else CrossFit
+            )
             engine = kind(
-                self.build(setup.seed),
+                self._estimator(setup.seed, problem.features.X),
                 problem.features.X,
                 setup.folds,
                 classes=problem.target.classes,

@@ -17,6 +17,8 @@ from unfooled.stats.metrics import Metric
 from unfooled.targets.contract import Target
 from unfooled.usercode import guarded, load
 
+_LINEAR = ("linear", "logistic", "ridge", "cox")
+
 
 def _bare(planned: CandidatePlan, target: Target) -> tuple[Callable[[int], Any], bool]:
     """A maker of the estimator from a seed, and whether unfooled's preprocessing goes in front of it."""
@@ -48,10 +50,11 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else " ".join(str(value).split())[:200]
 
 
-def _model(planned: CandidatePlan, target: Target, metric: Metric) -> Candidate:
+def _model(planned: CandidatePlan, target: Target, metric: Metric, sparse: bool) -> Candidate:
     from unfooled.candidates.model import Model, seeded
     from unfooled.learners.catalog import setting_name
     from unfooled.learners.preprocessing import with_preprocessing
+    from unfooled.learners.sparse_front import COMPONENTS
 
     make, wrapped = _bare(planned, target)
     with guarded():
@@ -92,9 +95,14 @@ def _model(planned: CandidatePlan, target: Target, metric: Metric) -> Candidate:
     }
     if tunes_itself:
         settings["params"] = {name: value for name, value in shown.items() if name not in ("C", "alpha")}
-        settings["penalty"] = "tuned on inner folds"
+        settings["penalty"] = "set to the number of features" if sparse else "tuned on inner folds"
+    reduces = planned.library_only and "." not in planned.source and planned.source not in _LINEAR
+    if sparse and reduces:
+        settings["components"] = COMPONENTS
     prefix = "model__" if wrapped else ""
-    return Model(build, {prefix + name: values for name, values in grid.items()}, settings, tunes_itself)
+    return Model(
+        build, {prefix + name: values for name, values in grid.items()}, settings, tunes_itself, reduces
+    )
 
 
 def _typed_keys(value: Any) -> Any:
@@ -104,7 +112,9 @@ def _typed_keys(value: Any) -> Any:
     return {int(key) if key.removeprefix("-").isdigit() else key: item for key, item in value.items()}
 
 
-def planned_candidate(planned: CandidatePlan, target: Target, metric: Metric) -> Candidate:
+def planned_candidate(
+    planned: CandidatePlan, target: Target, metric: Metric, *, sparse: bool = False
+) -> Candidate:
     settings: dict[str, Any] = {planned.kind: planned.source}
     if planned.command:
         return Command(planned.command, settings)
@@ -114,4 +124,4 @@ def planned_candidate(planned: CandidatePlan, target: Target, metric: Metric) ->
         returns = planned.metric or metric.name
         sign = metric.sign if returns == metric.name else known_sign(returns, 0, 1) or 1
         return Score(load(planned.score), returns, planned.frame, settings | {"metric": returns}, sign)
-    return Constant() if planned.model == "constant" else _model(planned, target, metric)
+    return Constant() if planned.model == "constant" else _model(planned, target, metric, sparse)

@@ -16,6 +16,7 @@ def builtin_names() -> list[str]:
 
 def builtin(name: str, classification: bool, *, survival: bool = False) -> BaseEstimator:
     """The bare estimator that `name` stands for in this task. For survival a regressor will do."""
+    name = "linear" if survival and name == "cox" else name
     if name not in builtin_names():
         raise UserError(
             f"There is no built-in model `{name}`. {suggestion(name, ['constant', *builtin_names()])}"

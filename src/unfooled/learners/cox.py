@@ -9,19 +9,19 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from unfooled.learners.solvers.penalised import Centred, Errors, penalised_fit
-from unfooled.stats.outputs import Floats
+from unfooled.stats.outputs import Floats, Ints
 from unfooled.stats.survival import RiskSets, signed, times
 
 
-def _errors(labels: Floats) -> Errors:
-    sets = RiskSets(labels)
-    return lambda log_risks: -sets.residuals(log_risks)
-
-
 def cox_coefficients(columns: Centred, labels: Floats, alpha: float, tolerance: float) -> Floats:
-    """(B, p) for (B, n) labels; NaN where the likelihood has no maximum within reach."""
+    """(B, 1, p) for (B, n) labels; NaN where the likelihood has no maximum within reach."""
     share = np.maximum(1, (labels > 0).sum(axis=1)) / labels.shape[1]
-    return penalised_fit(columns, labels, _errors, curvature=share, penalty=alpha, tolerance=tolerance)[0]
+
+    def errors_of(problems: Ints) -> Errors:
+        sets = RiskSets(labels[problems])
+        return lambda log_risks: -sets.residuals(log_risks[:, 0])[:, None]
+
+    return penalised_fit(columns, errors_of, share, alpha, tolerance)[0]
 
 
 def chance_of_event(log_hazard: Floats) -> Floats:
@@ -50,12 +50,12 @@ class CoxRegression(BaseEstimator):
         event, time = (y[name] for name in y.dtype.names or ())
         labels = signed(time, event)[None]
         if sparse.issparse(X):
-            [self.coef_] = cox_coefficients(Centred.of(X), labels, self.alpha, 1e-7)
+            [[self.coef_]] = cox_coefficients(Centred.of(X), labels, self.alpha, 1e-7)
         else:
             left, lengths, axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
             lengths *= lengths > 1e-12 * lengths[0]
             principal = Centred(left * lengths, np.zeros(len(lengths)), lengths**2)
-            [self.coef_] = cox_coefficients(principal, labels, self.alpha, 1e-7) @ axes
+            [[self.coef_]] = cox_coefficients(principal, labels, self.alpha, 1e-7) @ axes
         if not np.isfinite(self.coef_).all():
             raise ValueError("The Cox model did not converge. Give `alpha` a larger value.")
         self.intercept_ = -float(np.mean(X @ self.coef_))

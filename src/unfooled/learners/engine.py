@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 
 from unfooled.learners.folds import KEPT_BYTES, Cache, FoldFeatures
@@ -14,7 +15,7 @@ from unfooled.learners.libraries import is_library_only
 from unfooled.learners.preprocessing import cap_neighbours, is_preprocessed, on_arrays
 from unfooled.learners.refits import Request, fit, read_outputs
 from unfooled.learners.routes import Route
-from unfooled.learners.solvers.contract import EXACT
+from unfooled.learners.solvers.contract import EXACT, IN_DISTRIBUTION
 from unfooled.learners.tuning import Tuning, at_chosen_points, first_best, grid_points, inner_fits
 from unfooled.learners.verification import mismatch
 from unfooled.stats.outputs import Fold, Ints, Outputs, joined, rows_of, tested_rows
@@ -66,7 +67,9 @@ class CrossFit:
         self._plan(fast=fast)
 
     def _route(self, point: Any) -> Route:
-        return Route(point, classification=self._request.classes is not None, fast=self._fast)
+        return Route(
+            point, classification=self._request.classes is not None, fast=self._fast, sparse=issparse(self._X)
+        )
 
     def _plan(self, *, fast: bool) -> None:
         self._fast = fast
@@ -75,6 +78,7 @@ class CrossFit:
         solvers = [route.solver for route in self._routes if route.solver]
         self.batched = any(solver.batched for solver in solvers)
         self.exact = all(solver.tolerance <= EXACT for solver in solvers)
+        self.stands_in = any(solver.tolerance == IN_DISTRIBUTION for solver in solvers)
 
     @property
     def path(self) -> str:

@@ -16,7 +16,16 @@ from unfooled.learners import search
 from unfooled.learners.folds import FoldFeatures, Unseeded, Unsuited
 from unfooled.learners.libraries import is_label_free, is_library_only, steps_of
 from unfooled.learners.refits import Request, refit
-from unfooled.learners.solvers import boosting, cox, forest, kernel, linear, neighbours
+from unfooled.learners.solvers import (
+    boosting,
+    boosting_libraries,
+    compressed,
+    cox,
+    forest,
+    kernel,
+    linear,
+    neighbours,
+)
 from unfooled.learners.solvers.contract import Solver, class_counts, in_order, vectors_of
 from unfooled.learners.survival import taught
 from unfooled.learners.translation import has_fractions
@@ -27,13 +36,13 @@ SHARED = "shared preprocessing"
 _SOLVERS = (cox.solver, linear.solver, neighbours.solver, kernel.solver, forest.solver, boosting.solver)
 
 
-def _solver(steps: list[Any], classification: bool) -> Solver | None:
+def _solver(steps: list[Any], classification: bool, sparse: bool) -> Solver | None:
     model = steps[-1]
-    if not (
-        is_library_only(steps) and isinstance(model, BaseEstimator) and is_classifier(model) == classification
-    ):
+    if not is_library_only(steps):
+        return boosting_libraries.solver(steps, classification=classification)
+    if not (isinstance(model, BaseEstimator) and is_classifier(model) == classification):
         return None
-    for find in _SOLVERS:
+    for find in (compressed.solver, *_SOLVERS) if sparse else _SOLVERS:
         if found := find(steps):
             return found
     return search.solver(steps, partial(Route, classification=classification))
@@ -48,7 +57,9 @@ def _ends_in_a_step(estimator: Any) -> bool:
 class Route:
     """An estimator as a label-free head and a tail, with the tail's solver if it has one."""
 
-    def __init__(self, estimator: Any, *, classification: bool, fast: bool = True) -> None:
+    def __init__(
+        self, estimator: Any, *, classification: bool, fast: bool = True, sparse: bool = False
+    ) -> None:
         self.estimator = estimator
         self.head: list[Any] = []
         self.tail = estimator
@@ -57,7 +68,7 @@ class Route:
             steps = steps_of(estimator)
             self.head = list(takewhile(is_label_free, steps[:-1]))
             rest = steps[len(self.head) :]
-            self.solver = _solver(rest, classification)
+            self.solver = _solver(rest, classification, sparse)
             if self.head:
                 self.tail = make_pipeline(*rest) if len(rest) > 1 else rest[0]
         self.head_name = joblib.hash(self.head)

@@ -184,7 +184,13 @@ class Passages:
             words += ", fitted to log-rank scores"
         if entry.tune:
             return f"{words}, with {names(list(entry.tune))} tuned in inner folds"
-        return f"{words}, with its penalty tuned in inner folds" if "penalty" in candidate.settings else words
+        if "components" in candidate.settings:
+            return (
+                f"{words}, reduced to at most {candidate.settings['components']} components in each"
+                " training set"
+            )
+        penalty = candidate.settings.get("penalty")
+        return f"{words}, with its penalty {penalty}" if penalty else words
 
     def models(self, compared: list[CandidateRecord], baseline: CandidateRecord) -> Iterator[Said]:
         plan, table = self.plan, self.plan.table

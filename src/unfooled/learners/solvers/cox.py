@@ -39,9 +39,11 @@ def _solve(alpha: float, features: FoldFeatures, labels: Floats, request: Reques
     risks, baselines = [], []
     for piece in pieces(len(labels), 4 * labels.shape[1], SPARSE_BLOCK if sparse.issparse(test) else 16):
         coefficients = cox_coefficients(columns, labels[piece], alpha, 1e-5)
-        risks.append(columns.values(coefficients, test))
+        risks.append(columns.values(coefficients, test)[:, 0])
         if request.probabilities:
-            baselines.append(_log_baseline(labels[piece], columns.values(coefficients), request.horizon))
+            baselines.append(
+                _log_baseline(labels[piece], columns.values(coefficients)[:, 0], request.horizon)
+            )
     found = np.concatenate(risks)
     found = found if sparse.issparse(test) else with_duplicates_tied(found, features)
     chances = chance_of_event(np.concatenate(baselines)[:, None] + found) if baselines else None

@@ -4,15 +4,22 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import sparse
 
 from unfooled.learners.solvers.descent import minimise
 from unfooled.stats.outputs import Floats, Ints
 
-SPARSE_BLOCK = 50
-"""Label vectors that share each pass over a sparse matrix."""
+SPARSE_BLOCK = 32
+"""Linear predictors that share each pass over a sparse matrix."""
+
 Errors = Callable[[Floats], Floats]
-"""From (B, n) linear predictors to the slope of the loss along each."""
+"""From (B, W, n) linear predictors to the slope of the loss along each."""
+
+
+def _times(X: Any, lines: Floats) -> Floats:
+    """Each line of (B, W, a) by the (b, a) matrix."""
+    product = X @ lines.reshape(-1, lines.shape[2]).T
+    return np.ascontiguousarray(product.T).reshape(*lines.shape[:2], -1)
 
 
 class Centred(NamedTuple):
@@ -25,56 +32,53 @@ class Centred(NamedTuple):
 
     @classmethod
     def of(cls, X: Any) -> "Centred":
-        """Of a sparse matrix with no repeated entries."""
-        rows, columns = X.shape
-        X = X.tocsr()
-        means = np.bincount(X.indices, X.data, columns) / rows
-        return cls(X, means, np.maximum(np.bincount(X.indices, X.data**2, columns) - rows * means**2, 0))
+        X = sparse.csr_array(X, dtype=float)
+        ones = np.ones(X.shape[0])
+        means = ones @ X / len(ones)
+        squares = ones @ sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape)
+        return cls(X, means, np.maximum(squares - len(ones) * means**2, 0))
 
     def values(self, coefficients: Floats, X: Any = None) -> Floats:
-        """(B, p) to (B, n), on the training rows or on others."""
-        X = self.X if X is None else X
-        return np.subtract((X @ coefficients.T).T, (coefficients @ self.means)[:, None], order="C")
+        """(B, W, p) to (B, W, n), on the training rows or on others."""
+        return _times(self.X if X is None else X, coefficients) - (coefficients @ self.means)[..., None]
 
     def sums(self, errors: Floats) -> Floats:
         """The transpose of `values`."""
-        return np.subtract((self.X.T @ errors.T).T, errors.sum(axis=1)[:, None] * self.means, order="C")
+        return _times(self.X.T, errors) - errors.sum(axis=2, keepdims=True) * self.means
 
 
 def penalised_fit(
     columns: Centred,
-    labels: NDArray,
-    errors_of: Callable[[NDArray], Errors],
-    *,
+    errors_of: Callable[[Ints], Errors],
     curvature: Floats,
     penalty: float,
     tolerance: float,
     level: Floats | None = None,
 ) -> tuple[Floats, Floats]:
-    """(B, p) coefficients and (B,) intercepts, NaN where no minimum was reached.
+    """(B, W, p) coefficients and (B, W) intercepts, NaN where no minimum was reached.
 
-    `curvature` is about that of the loss of one row. With `level`, the best intercept of a model without
-    columns, there is an intercept, which is not penalised.
+    `errors_of(problems)` is for just those of the B problems, and `curvature` is about that of each one's
+    loss on one row. With `level`, the best intercepts without any column, there are unpenalised intercepts.
     """
-    rows = labels.shape[1]
-    diagonal = curvature[:, None] * np.append(columns.squares, rows)
-    diagonal[:, :-1] += penalty
+    diagonal = curvature[:, None, None] * np.append(columns.squares, columns.X.shape[0])
+    diagonal[..., :-1] += penalty
     scales = np.divide(1, np.sqrt(diagonal), out=np.zeros(diagonal.shape), where=diagonal > 0)
     if level is None:
-        level, scales[:, -1] = np.zeros(len(labels)), 0
+        level = np.zeros((len(curvature), 1))
+        scales[..., -1] = 0
+    count, width = level.shape
 
     def gradient_of(problems: Ints) -> Callable[[Floats], Floats]:
-        errors, scale, start = errors_of(labels[problems]), scales[problems], level[problems, None]
+        errors, scale, start = errors_of(problems), scales[problems], level[problems, :, None]
 
         def gradient(point: Floats) -> Floats:
-            terms = scale * point
-            slopes = errors(columns.values(terms[:, :-1]) + start + terms[:, -1:])
-            return scale * np.column_stack(
-                [columns.sums(slopes) + penalty * terms[:, :-1], slopes.sum(axis=1)]
-            )
+            terms = scale * point.reshape(len(point), width, -1)
+            slopes = errors(columns.values(terms[..., :-1]) + start + terms[..., -1:])
+            parts = [columns.sums(slopes) + penalty * terms[..., :-1], slopes.sum(axis=2, keepdims=True)]
+            return (scale * np.concatenate(parts, axis=2)).reshape(len(point), -1)
 
         return gradient
 
-    slope = gradient_of(np.arange(len(labels)))(np.zeros(scales.shape))
-    terms = scales * minimise(gradient_of, slope, tolerance)
-    return terms[:, :-1], level + terms[:, -1]
+    slope = gradient_of(np.arange(count))(np.zeros((count, width * scales.shape[2])))
+    terms = scales * minimise(gradient_of, slope, tolerance).reshape(count, width, -1)
+    return terms[..., :-1], level + terms[..., -1]
