@@ -33,7 +33,9 @@ wildcard_constraints:
 def start(study):
     """`confirm` is known by its command, since a module may have renamed the rule."""
     named = [rule for rule in workflow.rules if rule.name in workflow.dag_settings.targets]
-    on_start(study, confirming=any('"$UNFOOLED_LIBRARY" confirm' in (rule.shellcmd or "") for rule in named))
+    confirming = any('"$UNFOOLED_LIBRARY" confirm' in (rule.shellcmd or "") for rule in named)
+    jobs_here = workflow.local_exec and not workflow.deployment_settings.deployment_method
+    on_start(study, confirming=confirming, jobs_here=jobs_here)
 
 
 def add_handler(name, handler):

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -13,7 +13,7 @@ from unfooled.claims.keys import PACKAGE
 from unfooled.errors import UserError, explained
 from unfooled.files import locked
 from unfooled.ledger.store import LEDGER
-from unfooled.study import reports
+from unfooled.study import reports, warm
 from unfooled.study.study import Study
 
 HANDOVER = "UNFOOLED_RUN"
@@ -62,8 +62,11 @@ def _remove_outdated_reports(study: Study) -> None:
         reports.remove_reports(study.reports)
 
 
-def on_start(study: Study, *, confirming: bool) -> None:
-    """A run that dies must not leave another plan's verdict behind."""
+def on_start(study: Study, *, confirming: bool, jobs_here: bool = False) -> None:
+    """A run that dies must not leave another plan's verdict behind.
+
+    `jobs_here` says that every job runs on this machine, in Snakemake's own environment.
+    """
     os.environ[CONFIRMING] = "yes" if confirming else ""
     try:
         _RUNNING.enter_context(locked(Path(".snakemake", "running.lock"), wait=False))
@@ -77,6 +80,9 @@ def on_start(study: Study, *, confirming: bool) -> None:
         reports.remove_reports(study.reports)
     for path in ERRORS.glob("*.txt"):
         path.unlink(missing_ok=True)
+    if jobs_here:
+        with suppress(OSError):  # where no socket can be made, each job imports for itself
+            warm.start(PACKAGE / "launch.py")
 
 
 def verdict(study: Study) -> str:
