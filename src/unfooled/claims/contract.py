@@ -53,6 +53,10 @@ class Claim(ABC):
     rank: ClassVar[int] = 0
     """Of a plan's claims, the one with the lowest rank gets the verdict. The others can only block it."""
 
+    @classmethod
+    def made_by(cls, plan: Plan) -> bool:
+        return bool(getattr(plan, cls.section))
+
     @property
     def plan(self) -> Plan:
         return self.workspace.plan
@@ -109,7 +113,7 @@ class Claim(ABC):
 def kinds_of(plan: Plan) -> list[type[Claim]]:
     """The kinds of claim that a plan makes, first the one that gets the verdict."""
     kinds = (module.CLAIM for module in modules_with("unfooled.claims", "CLAIM", folders=True))
-    return sorted((kind for kind in kinds if getattr(plan, kind.section)), key=lambda kind: kind.rank)
+    return sorted((kind for kind in kinds if kind.made_by(plan)), key=lambda kind: kind.rank)
 
 
 @dataclass

@@ -70,6 +70,10 @@ class Description(ABC):
     """Where exploration's scores come from."""
     row: ClassVar[str] = "row"
     """What one row of its table is called."""
+    compares: ClassVar[bool] = True
+    """Whether its verdict is about one candidate's score against a baseline's."""
+    fits: ClassVar[bool] = True
+    """Whether its table's rows are cross-validated, which the reporting checklists presume."""
     references: ClassVar[dict[str, str]] = {}
     """The works that its methods may cite, by the words that cite them."""
 
@@ -90,6 +94,14 @@ class Description(ABC):
         self, audit: Audit, ranked: list[CandidateRecord], look: Confirmation | None
     ) -> Iterator[Said]:
         """Sentences on what was done in exploration, each only if the audit shows that its step ran."""
+
+    def headline(self, audit: Audit, look: Confirmation | None) -> tuple[str, str] | None:
+        """A title and a sentence for the first screen, where those of a gain would not do."""
+        return None
+
+    def meaning_of_an_effect(self, audit: Audit) -> str:
+        """Needed of a claim that has effects: a sentence on how to read one."""
+        raise NotImplementedError
 
     def whom(self, audit: Audit, look: Confirmation | None) -> str | None:
         """What the verdict's numbers rest on. `look` is the confirmation that is the verdict, if one is."""

@@ -19,6 +19,7 @@ PRESENTATION = {
     "answers.py",
     "passages.py",
     "people.py",
+    "unfitted_words.py",
     "describe.py",
     "description.py",
     "preview.py",

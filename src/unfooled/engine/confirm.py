@@ -32,7 +32,7 @@ def _opening(gates: Gates, name: str) -> Opening:
         frozen=selected.frozen[name],
         candidate=name,
         metric=selected.metric,
-        minimum_gain=decision.minimum_gain,
+        minimum_gain=gates.plan.minimum,
         alpha=decision.alpha,
         planned_error=(forecast and forecast.planned_error) or 0.0,
         units=forecast.units if forecast else 0,

@@ -10,6 +10,7 @@ from unfooled.errors import suggestion
 from unfooled.plan.candidates import CandidatePlan, Control, RecoveryPlan, Replicates, Shuffles
 from unfooled.plan.code import is_code
 from unfooled.plan.decision import Decision
+from unfooled.plan.effects import FEATURES, Effects
 from unfooled.plan.named_files import prepare_inputs
 from unfooled.plan.report import Report
 from unfooled.plan.runs import Runs
@@ -29,6 +30,7 @@ class Plan(Section):
     holdout: Annotated[Holdout, shorthand("rows")] = Holdout()
     baseline: Annotated[CandidatePlan | None, shorthand("model")] = None
     candidates: Annotated[dict[Text, Entry], Field(max_length=limits.CANDIDATES)] = {}
+    effects: Annotated[Effects | None, shorthand("of")] = None
     replicates: Replicates = Replicates()
     shuffles: Shuffles = Shuffles()
     controls: list[Annotated[Control, shorthand("target")]] = []
@@ -38,8 +40,22 @@ class Plan(Section):
     recovery: dict[Text, RecoveryPlan] = {}
     runs: Runs | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _more_shuffles_for_effects(cls, values: Any) -> Any:
+        """They cost little, and each effect's p-value is reported."""
+        if not isinstance(values, dict) or values.get("effects") is None:
+            return values
+        effects, shuffles = values["effects"], values.get("shuffles") or {}
+        if not isinstance(shuffles, dict) or shuffles.get("count") is not None:
+            return values
+        of = effects.get("of") if isinstance(effects, dict) else getattr(effects, "of", effects)
+        return values | {"shuffles": shuffles | {"count": 9_999 if of in (None, FEATURES) else 999}}
+
     @model_validator(mode="after")
     def _coherent(self) -> Self:
+        if self.effects and not self.data:
+            raise ValueError("`effects` needs `data`, with the table and its target")
         if not (self.data or self.runs or self.recovery):
             raise ValueError("a plan needs at least one of `data`, `runs` and `recovery`")
         if self.data and self.runs:
@@ -72,13 +88,38 @@ class Plan(Section):
                 "`ordered` with `group` has no sound split. Keep `group`, or name a `time` column "
                 "and hold out the groups first seen `after` a date"
             )
-        if self.registered:
+        if self.effects:
+            self._fit_for_effects(data, self.effects)
+        elif self.registered:
             self._fit_to_register(data)
         if 1 / (self.shuffles.count + 1) > self.decision.alpha:
             needed = int(1 / self.decision.alpha)
             raise ValueError(
                 f"no p-value can reach alpha with so few shuffles; raise `shuffles.count` to {needed}"
             )
+
+    def _fit_for_effects(self, data: Data, effects: Effects) -> None:
+        if self.baseline or self.candidates:
+            raise ValueError(
+                "`effects` stands in place of `baseline` and `candidates`; move those to a second plan"
+            )
+        if data.time or data.ordered:
+            key = "time" if data.time else "ordered"
+            raise ValueError(
+                f"`effects` cannot test a design with `data.{key}`, since any two series that drift seem to"
+                " go together. If the rows are separate subjects, remove it and list the date in"
+                " `data.confounds`. If they are visits, remove it and declare the subject as `data.group`"
+            )
+        if effects.own and (loose := [name for name in data.confounds if name not in self.shuffles.within]):
+            raise ValueError(
+                f"your own statistic cannot be tested given `{loose[0]}` of `data.confounds` unless labels"
+                " are shuffled within its levels. If it has a few levels, add `shuffles: {within:"
+                f" {flow_list([*self.shuffles.within, *loose])}}}`; or use `of: features`"
+            )
+        if self.decision.minimum_gain:
+            raise ValueError("`effects` have no gain; move `decision.minimum_gain` to `effects.minimum`")
+        if self.decision.safeguards:
+            raise ValueError("`effects` have no predictions to score; remove `decision.safeguards`")
 
     def _fit_to_register(self, data: Data) -> None:
         """Shuffles can show that there is signal, where labels are exchangeable. They can show no more."""
@@ -117,6 +158,16 @@ class Plan(Section):
         return self.holdout.rows == "none"
 
     @property
+    def minimum(self) -> float:
+        """The least gain, or effect, that would matter."""
+        return self.effects.minimum if self.effects else self.decision.minimum_gain
+
+    @property
+    def fits(self) -> bool:
+        """Whether models are to be fitted to a table."""
+        return self.data is not None and not self.effects
+
+    @property
     def table(self) -> Data:
         """The `data` section, for code that only runs when there is one."""
         assert self.data is not None
@@ -131,7 +182,7 @@ class Plan(Section):
     @property
     def compared(self) -> dict[str, CandidatePlan]:
         """The baseline, then the candidates, with the defaults filled in."""
-        if self.data is None:
+        if self.data is None or self.effects:
             return {}
         confounds = [Columns(name=name) for name in self.data.confounds]
         baseline = (

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from unfooled.records.base import Check, Record
 from unfooled.records.candidates import CandidateRecord, Tried
 from unfooled.records.diagnostics import Diagnostics
+from unfooled.records.effects import Effect
 from unfooled.records.paper import Evaluation, Explanation, Headcount
 from unfooled.records.recovery import Recovery
 
@@ -187,6 +188,8 @@ class Audit(Record):
     checks: list[Check]
     baseline: CandidateRecord | None
     candidates: list[CandidateRecord]
+    effects: list[Effect] = []
+    """Of a plan with `effects`: those that were carried or accepted first, and then the strongest."""
     inventory: list[Tried]
     selection: Selection | None
     power: Power | None

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from unfooled.records.audit import SafeguardResult
 from unfooled.records.base import Record
+from unfooled.records.effects import EffectsTest
 from unfooled.records.paper import Evaluation
 
 FORMAT = 1
@@ -141,6 +142,7 @@ class Measurement(Record):
     untrended: Estimate | None = None
     """With time, for other metrics: how well predictions go with labels once a straight trend is off both."""
     shuffle_test: ShuffleTest | None = None
+    effects: EffectsTest | None = None
     rows: int
     units: int
     safeguards: list[SafeguardResult] = []

@@ -6,6 +6,7 @@ from unfooled.records.audit import DataSummary, Verdict
 from unfooled.records.base import Check, Record, blocking
 from unfooled.records.candidates import CandidateRecord, Sensitivity
 from unfooled.records.diagnostics import Diagnostics
+from unfooled.records.effects import Effect
 from unfooled.records.entries import Lineage, Seal
 from unfooled.records.paper import Explanation
 from unfooled.records.recovery import Recovery
@@ -142,6 +143,10 @@ class Wording(Record):
 
     labels: str = "Labels"
     more: str = "more units or better features"
+    nominated: str | None = None
+    """Why it is ready for the one look, where that is not a candidate's gain or its shuffled labels."""
+    undecided: str = "Report the p-value. It does not show that there is no signal."
+    """What to do when a registered test abstains."""
     other_target: str = (
         "Add fresh rows to confirm it. If it is really another outcome, keep `{old}` in the table, with "
         "`exclude: [{old}]`."
@@ -171,6 +176,7 @@ class Selected(Evidence):
     candidates: list[CandidateRecord] = []
     scripts: list[CandidateRecord] = []
     """Traced scripts. They are reported among the candidates, and have no say in the verdict."""
+    effects: list[Effect] = []
     best: str | None = None
     eligible: bool = False
     """Whether the best candidate has passed all but the gates on the holdout's size and power."""

@@ -12,13 +12,14 @@ COHORTS = "cohorts.csv"
 CURVES = "curves.csv"
 LEARNING_CURVE = "learning_curve.csv"
 FEATURES = "features.csv"
+EFFECTS = "effects.csv"
 FIGURES = "figures"
 MODEL = "model.pkl"
 EXPLANATION = "explanation.json"
 """Kept with a registered test's look, before which no model may see a real label."""
 REPORTS = (
     *(JSON, HTML, PERFORMANCE, PREDICTIONS, METHODS, CHECKLISTS),
-    *(METRICS, SUBGROUPS, COHORTS, CURVES, LEARNING_CURVE, FEATURES, MODEL),
+    *(METRICS, SUBGROUPS, COHORTS, CURVES, LEARNING_CURVE, FEATURES, EFFECTS, MODEL),
 )
 """All but the folder of figures."""
 PREDICTION_COLUMNS = (

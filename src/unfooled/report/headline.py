@@ -32,6 +32,8 @@ def beats(view: View) -> str:
 
 def headline(view: View) -> Headline:
     outcome, look, name = view.audit.verdict.outcome, view.confirmed, code(view.subject)
+    if own := view.description.headline(view.audit, look):
+        return Headline(*own)
     if outcome in _WITHOUT_A_GAIN:
         return Headline(*_WITHOUT_A_GAIN[outcome])
     if look is None and outcome == "nominate" and view.scores is None:

@@ -8,6 +8,7 @@ from unfooled.records.paper import Headcount, Measured, Summary
 from unfooled.report.view import View
 
 Row = dict[str, Any]
+EFFECT_RESULTS = ("estimate", "lower", "upper", "p_adjusted")
 CURVES = ("roc", "precision_recall", "calibration", "net_benefit")
 
 
@@ -62,10 +63,18 @@ def _learning_curve(view: View) -> Iterator[Row]:
         yield {"candidate": view.audit.explanation.candidate, "metric": view.metric} | dict(point)
 
 
+def _effects(view: View) -> Iterator[Row]:
+    for effect in [] if view.blocked else view.audit.effects:
+        confirmed = {key: getattr(effect.confirmation, key, None) for key in EFFECT_RESULTS}
+        own = effect.model_dump(exclude={"confirmation"})
+        yield own | {f"confirmation_{key}": value for key, value in confirmed.items()}
+
+
 TABLES: dict[str, Callable[[View], Iterator[Row]]] = {
     files.METRICS: _metrics,
     files.SUBGROUPS: _subgroups,
     files.COHORTS: _cohorts,
     files.CURVES: _curves,
+    files.EFFECTS: _effects,
     files.LEARNING_CURVE: _learning_curve,
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from unfooled.claims.describe import ABSENT, capital, code, number, one_line, score
 from unfooled.records.audit import Audit
+from unfooled.records.files import EFFECTS
 from unfooled.report.headline import comparison, whom
 from unfooled.report.view import View
 
@@ -31,9 +32,30 @@ def _table(view: View) -> Iterator[str]:
     yield ""
 
 
+def _effects(view: View) -> Iterator[str]:
+    if not (shown := view.leading_effects[:MOST_CANDIDATES]):
+        return
+    rows = [[one_line(view.metric, 44), "explored", "final test", "adjusted p", ""]]
+    for each in shown:
+        found, explored = each.confirmation, None if view.plan.registered else each.estimate
+        final = (
+            f"{number(found.estimate)} ({number(found.lower)} to {number(found.upper)})" if found else ABSENT
+        )
+        numbers = [number(explored), final, number((found or each).p_adjusted, 2)]
+        rows.append([one_line(each.name, 44), *numbers, each.outcome if found else "carried"])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *numbers, outcome in rows:
+        cells = "  ".join(cell.rjust(width) for cell, width in zip(numbers, widths[1:], strict=False))
+        yield f"  {name:{widths[0]}}  {cells}  {outcome}".rstrip()
+    if cut := len(view.audit.effects) - len(shown):
+        yield f"  and {cut:,} more, in `{EFFECTS}`"
+    yield ""
+
+
 def summary_lines(audit: Audit) -> Iterator[str]:
     view, verdict = View(audit), audit.verdict
     yield from _table(view)
+    yield from _effects(view)
     yield (
         f"Verdict: {verdict.outcome}{f' `{verdict.candidate}`' if verdict.candidate else ''}"
         f" ({verdict.stage})"

@@ -10,6 +10,7 @@ from unfooled.plan.model import Plan
 from unfooled.records.audit import Audit, Confirmation, Power
 from unfooled.records.base import Check
 from unfooled.records.candidates import CandidateRecord
+from unfooled.records.effects import Effect
 from unfooled.records.paper import LearningPoint, Measured
 
 VOID = ("blocked", "failed")
@@ -80,6 +81,12 @@ class View:
     def pipelines(self) -> list[CandidateRecord]:
         return [*self.ranked, *filter(None, [self.audit.baseline])]
 
+    @property
+    def leading_effects(self) -> list[Effect]:
+        """Those that have an estimate and go, or went, to the one look."""
+        effects = [] if self.blocked else self.audit.effects
+        return [each for each in effects if each.estimate is not None and each.outcome != "discarded"]
+
     def scorer_of(self, candidate: CandidateRecord) -> str:
         """The metric as the plan names it. A `score` function may return one of its own."""
         return candidate.settings.get("metric", self.audit.metric or "score")
@@ -100,6 +107,8 @@ class View:
     def scores(self) -> tuple[Measured, Measured] | None:
         """The subject's and the baseline's: from the look if there is one, and else from exploration."""
         look, lead, baseline = self.confirmed, self.lead, self.audit.baseline
+        if not self.description.compares:
+            return None
         if look and look.metrics and look.baseline_metrics:
             return look.metrics[0], look.baseline_metrics[0]
         if look:
@@ -122,7 +131,7 @@ class View:
     @property
     def gain(self) -> Measured | None:
         """That of `scores`."""
-        if look := self.confirmed:
+        if (look := self.confirmed) and self.scores:
             return Measured(name="gain", value=look.gain, lower=look.lower, upper=look.upper)
         return self.explored_gain(self.lead) if self.lead and self.scores else None
 

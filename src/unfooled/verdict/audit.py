@@ -8,9 +8,11 @@ from unfooled.records.audit import Audit, Event, Provenance, Selection, Verdict
 from unfooled.records.base import Check, Finder
 from unfooled.records.candidates import CandidateRecord, Tried
 from unfooled.records.diagnostics import Diagnostics
-from unfooled.records.entries import Seal
+from unfooled.records.effects import Effect
+from unfooled.records.entries import Result, Seal
 from unfooled.records.evidence import Exported
 from unfooled.records.paper import Explanation
+from unfooled.verdict.effects import judged_effects, with_results
 from unfooled.verdict.gates import Gates
 from unfooled.verdict.history import history, inventory
 from unfooled.verdict.wording import verdict_of
@@ -81,6 +83,15 @@ def _candidates(gates: Gates, verdict: Verdict, tried: list[Tried]) -> list[Cand
     return [*candidates, *gates.selected.scripts]
 
 
+def _effects(gates: Gates) -> list[Effect]:
+    selected, look, entry = gates.selected, gates.confirmation, gates.holdout.result
+    test = entry.body.measurement.effects if entry and isinstance(entry.body, Result) else None
+    if not (test and look and look.current):
+        return selected.effects
+    found = judged_effects(test, look.minimum_gain, look.alpha)
+    return with_results(selected.effects, found, blind=selected.blind)
+
+
 def _with_importance(diagnostics: Diagnostics | None, explanation: Explanation | None) -> Diagnostics | None:
     if not (diagnostics and explanation and diagnostics.candidate == explanation.candidate):
         return diagnostics
@@ -119,6 +130,7 @@ def assemble(gates: Gates, standard: Plan | None, provenance: Provenance, export
         checks=checks,
         baseline=selected.baseline,
         candidates=_candidates(gates, verdict, tried),
+        effects=_effects(gates),
         inventory=tried,
         selection=selection,
         power=gates.power,

@@ -7,6 +7,7 @@ from unfooled.ledger.looks import Look
 from unfooled.records.audit import Confirmation
 from unfooled.records.entries import Entry, Estimate, Measurement, Result, ShuffleTest
 from unfooled.stats.intervals import critical_t, judged
+from unfooled.verdict.effects import on_the_effects
 
 Outcome = Literal["accept", "reject", "abstain"]
 FORESIGHT_SHARE = 0.1
@@ -63,6 +64,8 @@ def judge(
     if found.shuffle_test:
         outcome, reason = _on_the_shuffles(found.shuffle_test, found.gain, alpha)
         reasons = [reason]
+    if found.effects:
+        outcome, reasons = on_the_effects(found.effects, minimum, alpha)
     if broken := [result for result in found.safeguards if result.holds is False]:
         return (
             "reject",

@@ -29,18 +29,18 @@ def _confirmed(gates: Gates, found: Confirmation) -> Verdict:
     if found.outcome == "accept" and gates.approvals:
         step = "It has been approved. Commit `ledger.jsonl` with the report."
     elif found.outcome == "abstain" and gates.selected.blind:
-        step = (
-            "Report the p-value. It does not show that there is no signal. Only fresh rows can settle that."
-        )
+        step = f"{gates.selected.wording.undecided} Only fresh rows can settle that."
     name = found.candidate if gates.selected.blind else gates.holdout.candidate
     return Verdict(
         stage="confirmation", outcome=found.outcome, candidate=name, reasons=found.reasons, next_step=step
     )
 
 
-def _nominated(gates: Gates, best: CandidateRecord) -> Verdict:
-    wary = [("replicate_interval", best.name, "warn"), ("power", None, "warn")]
-    if gates.selected.blind:
+def _nominated(gates: Gates, name: str, best: CandidateRecord | None) -> Verdict:
+    wary = [("replicate_interval", name, "warn"), ("power", None, "warn")]
+    if gates.selected.wording.nominated or best is None:
+        reasons = [str(gates.selected.wording.nominated)]
+    elif gates.selected.blind:
         reasons = [
             "The analysis has passed its checks on shuffled and planted labels. No real label has been"
             " scored."
@@ -55,11 +55,9 @@ def _nominated(gates: Gates, best: CandidateRecord) -> Verdict:
     if gates.holdout.state != "sealed":
         reasons.append(gates.opening_check.summary)
         step = str(gates.opening_check.remedy)
-    elif best.name in gates.selected.unconfirmable:
-        step = gates.selected.unconfirmable[best.name]
-    return Verdict(
-        stage="exploration", outcome="nominate", candidate=best.name, reasons=reasons, next_step=step
-    )
+    elif name in gates.selected.unconfirmable:
+        step = gates.selected.unconfirmable[name]
+    return Verdict(stage="exploration", outcome="nominate", candidate=name, reasons=reasons, next_step=step)
 
 
 def _abstained(gates: Gates, best: CandidateRecord | None) -> Verdict:
@@ -99,5 +97,5 @@ def verdict_of(gates: Gates) -> Verdict:
         verdict = _confirmed(gates, gates.confirmation)
     else:
         best = next((candidate for candidate in selected.candidates if candidate.name == selected.best), None)
-        verdict = _nominated(gates, best) if best and gates.nominee else _abstained(gates, best)
+        verdict = _nominated(gates, gates.nominee, best) if gates.nominee else _abstained(gates, best)
     return verdict.model_copy(update={"reasons": [*verdict.reasons, *stated_direction(selected.checks)]})

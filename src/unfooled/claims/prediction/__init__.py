@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from unfooled.checks.unused_keys import Idle
 from unfooled.claims.prediction.jobs import PredictionJobs
-from unfooled.plan.model import BASELINE
+from unfooled.plan.model import BASELINE, Plan
 from unfooled.records.audit import Confirmation
 from unfooled.records.base import Check
 from unfooled.records.entries import Measurement
@@ -17,8 +17,30 @@ if TYPE_CHECKING:
     from unfooled.claims.prediction.unsealing import WorkWithHoldout
 
 
+def idle_in_the_split(plan: Plan) -> Iterator[Idle]:
+    of_a_random_split = ["holdout.seed", "holdout.new_rows"]
+    if plan.registered:
+        yield of_a_random_split, "there is no holdout"
+        yield (
+            ["decision.minimum_power", "decision.minimum_agreement"],
+            "a blind run has no score to judge",
+        )
+    elif plan.holdout.declared:
+        yield of_a_random_split, "the plan names the sealed rows itself"
+    elif plan.table.forward:
+        yield of_a_random_split, "the latest rows are the sealed ones"
+    if plan.holdout.path is None:
+        yield ["holdout.shared_ids"], "there is no `holdout.path`"
+    if plan.table.prepare is None:
+        yield ["data.reads"], "there is no `prepare`"
+
+
 class Prediction(PredictionJobs):
     """Split, screen, replicate, shuffle, select and confirm."""
+
+    @classmethod
+    def made_by(cls, plan: Plan) -> bool:
+        return plan.fits
 
     @cached_property
     def work(self) -> "WorkWithHoldout":
@@ -49,21 +71,7 @@ class Prediction(PredictionJobs):
 
     def idle_keys(self, best: str | None) -> Iterator[Idle]:
         plan = self.plan
-        of_a_random_split = ["holdout.seed", "holdout.new_rows"]
-        if plan.registered:
-            yield of_a_random_split, "there is no holdout"
-            yield (
-                ["decision.minimum_power", "decision.minimum_agreement"],
-                "a blind run has no score to judge",
-            )
-        elif plan.holdout.declared:
-            yield of_a_random_split, "the plan names the sealed rows itself"
-        elif plan.table.forward:
-            yield of_a_random_split, "the latest rows are the sealed ones"
-        if plan.holdout.path is None:
-            yield ["holdout.shared_ids"], "there is no `holdout.path`"
-        if plan.table.prepare is None:
-            yield ["data.reads"], "there is no `prepare`"
+        yield from idle_in_the_split(plan)
         if ":" not in (plan.decision.metric or ""):
             yield ["decision.direction"], "scikit-learn's scorers are all higher for better"
         fitted = [name for name, each in plan.compared.items() if each.model not in (None, "constant")]

@@ -13,7 +13,7 @@ from unfooled.records.base import Check
 from unfooled.records.evidence import Split
 
 
-def _table(split: Split, say: Callable[[str], None], *, blind: bool) -> None:
+def describe_table(split: Split, say: Callable[[str], None], *, blind: bool) -> None:
     summary = split.summary
     skipped = f" ({summary.unlabelled_rows:,} more have no label)" if summary.unlabelled_rows else ""
     say(f"Table: {summary.rows:,} rows{skipped}, {summary.features:,} features")
@@ -31,7 +31,7 @@ def _table(split: Split, say: Callable[[str], None], *, blind: bool) -> None:
         say(f"  {role}: {listing(names, most=12)}")
     if blind:
         say(
-            f"Split: none. The one look is a shuffle test on all {summary.holdout_units:,} units. A unit is a"
+            f"Split: none. The one look is a test on all {summary.holdout_units:,} units. A unit is a"
             f" {summary.unit}."
         )
         return
@@ -58,7 +58,7 @@ def preview(
     split: Split, rows: pd.DataFrame, plan: Plan, say: Callable[[str], None], *, unexplored: bool
 ) -> list[Check]:
     exploration = Exploration(plan, split, rows)
-    _table(split, say, blind=plan.registered)
+    describe_table(split, say, blind=plan.registered)
     say(f"Metric: `{exploration.metric.name}`, with a minimum gain of {plan.decision.minimum_gain:g}")
     for name in plan.compared:
         say(f"  {name}: {_candidate(exploration, name)}")

@@ -58,7 +58,7 @@ def _pointers(view: View) -> Iterator[tuple[str, str]]:
 
 def checklists_of(view: View) -> Checklists:
     """None but for models that were fitted to a table, and could be compared."""
-    if view.audit.data is None or view.blocked:
+    if view.audit.data is None or view.blocked or not view.description.fits:
         return []
     text = methods_of(view)
     known = text.methods | text.results | dict(_pointers(view))

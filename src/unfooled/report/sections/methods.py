@@ -149,7 +149,7 @@ def _methods(view: View) -> Iterator[Said]:
     audit = view.audit
     for description in descriptions(view.plan):
         yield from description.methods(audit, view.ranked, view.confirmed)
-    if not view.blocked:
+    if view.description.compares and not view.blocked:
         yield from _selection(view)
     if view.confirmed:
         yield from view.description.confirmation(audit, view.confirmed)
@@ -248,9 +248,9 @@ def _results(view: View) -> Iterator[Said]:
     for description in descriptions(view.plan):
         yield from description.results(audit, look)
     yield from _explored(view)
-    if look:
+    if look and view.scores:
         yield from _confirmed(view, look)
-    elif audit.selection:
+    elif audit.selection and not look:
         yield "performance", f"{capital(view.description.untested)}, so nothing here is confirmed."
     if audit.verdict.scope:
         yield "scope", audit.verdict.scope

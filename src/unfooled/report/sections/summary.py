@@ -7,7 +7,10 @@ from unfooled.claims.describe import capital, code
 from unfooled.records.base import Check, blocking
 from unfooled.report.chart import BLUE, GREY, INK, Picture, chart, picture
 from unfooled.report.headline import gain_clause, headline, whom
+from unfooled.report.sections.effects import drawn
 from unfooled.report.view import View
+
+LEADING_EFFECTS = 6
 
 
 def context(view: View) -> dict[str, Any]:
@@ -27,6 +30,7 @@ def context(view: View) -> dict[str, Any]:
 
 
 def draw(view: View) -> Iterator[Picture]:
+    yield from drawn(view, LEADING_EFFECTS, "leading-effects", width=400, spacing=19)
     gain, look = view.gain, view.confirmed
     if gain is None or gain.value is None or (look and look.p_value is not None):
         return
