@@ -10,6 +10,7 @@ data:
 {{ cookiecutter._data_lines }}
 {%- endif %}
 
+  # event: COLUMN         # the target is a length of follow-up, and this says whether it ended in the event
   # Declare whatever makes rows depend on each other, so that the split can honour it.
   # group: COLUMN         # several rows from one subject, family or batch
   # site: COLUMN          # clinics, scanners, laboratories

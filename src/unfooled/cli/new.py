@@ -43,7 +43,13 @@ def _generate(folder: Path, answers: dict[str, str]) -> None:
 )
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option("--task", metavar="TASK", help="classification or regression, if the target does not say.")
-@click.option("--positive", metavar="LABEL", help="The class that recall, precision and the like are about.")
+@click.option(
+    "--positive", metavar="LABEL", help="The class that recall and the like are about, or the event."
+)
+@click.option(
+    "--against", multiple=True, metavar="LABEL", help="`rest`, or a class to set --positive against."
+)
+@click.option("--event", metavar="COLUMN", help="Says whether the event was seen. The target is then a time.")
 @click.option("--id", metavar="COLUMN", help="Names each row once.")
 @click.option("--group", metavar="COLUMN", help="Names the subject, where there are several rows of each.")
 @click.option("--site", metavar="COLUMN", help="Names the clinic, scanner or laboratory.")

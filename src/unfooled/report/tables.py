@@ -9,7 +9,7 @@ from unfooled.report.view import View
 
 Row = dict[str, Any]
 EFFECT_RESULTS = ("estimate", "lower", "upper", "p_adjusted")
-CURVES = ("roc", "precision_recall", "calibration", "net_benefit")
+CURVES = ("roc", "precision_recall", "calibration", "net_benefit", "survival")
 
 
 def _measures(metrics: list[Measured], counts: Headcount, **shared: Any) -> Iterator[Row]:

@@ -48,7 +48,7 @@ class Estimates:
         return self._shown(self.value)
 
     def _critical(self, alpha: float, side: Floats) -> Floats:
-        """Student's t, and further on the side of the long tail, which a sample tends to miss (Johnson 1978)."""
+        """Student's t, and further on the side of a long tail, which samples miss (Johnson 1978)."""
         lean = np.where(side > 0, self.skew_up, self.skew_down) * (2 * ndtri(alpha / 2) ** 2 + 1) / 6
         return stdtrit(self.df, 1 - alpha / 2) + lean
 
@@ -108,7 +108,7 @@ def _totals(values: Floats, unit: Ints) -> Floats:
 
 
 def _unbiased(weights: Floats, basis: Floats, unit: Ints) -> tuple[Floats, float]:
-    """Weights that make up for each unit's leverage, and their degrees of freedom (Bell and McCaffrey 2002)."""
+    """Weights that make up for each unit's leverage (CR2), and their degrees of freedom."""
 
     def stretch(leverage: Floats) -> Floats:
         return np.where(leverage < 1 - 1e-8, 1 / np.sqrt(np.maximum(1 - leverage, 1e-8)), 0)

@@ -22,10 +22,12 @@ def check(seen: Splitting) -> Iterator[Check]:
         return
     count = len(foldings[0].folds)
     totals = design.size.per_class + (0 if seen.plan.registered else seen.held.per_class)
-    rare = [name for name, total in zip(design.target.names, totals, strict=True) if total < FEW]
+    rare = [name for name, total in zip(design.target.counted, totals, strict=True) if total < FEW]
     if count < replicates.folds:
         why = "an early period has one label only" if design.clock else scarcest(design)[1]
         yield finding("warn", f"There are {count} folds, not {replicates.folds}: in exploration {why}.")
+    elif rare and seen.plan.table.event:
+        yield finding("warn", f"Fewer than {FEW} units have an event, so scores rest on very few.")
     elif rare:
         yield finding(
             "warn", f"Class {listing(rare)} has fewer than {FEW} units, so scores rest on very few."

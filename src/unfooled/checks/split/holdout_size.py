@@ -26,8 +26,9 @@ def check(seen: Splitting) -> Iterator[Check]:
             "fail", f"The holdout has {held.units} units, and an interval needs {FEWEST_UNITS}.", more
         )
     elif (held.per_class < fewest).any():
-        name, count = target.names[held.per_class.argmin()], held.per_class.min()
-        yield finding("fail", f"The holdout has {count} units of class `{name}`, and needs {fewest}.", more)
+        name, count = target.counted[held.per_class.argmin()], held.per_class.min()
+        rare = "with an event" if seen.plan.table.event else f"of class `{name}`"
+        yield finding("fail", f"The holdout has {count} units {rare}, and needs {fewest}.", more)
     elif seen.explored.crossed and seen.held_steps < FEWEST_UNITS:
         yield finding(
             "fail",

@@ -10,7 +10,7 @@ finding = Finder("tails", "confirmation")
 
 def check(seen: Splitting) -> Iterator[Check]:
     """No sample can bound a mean of errors that have no bound, so the verdict's scope says where it stops."""
-    if not seen.explored.target.names and not seen.plan.registered:
+    if not seen.explored.target.counted and not seen.plan.registered:
         yield finding(
             "pass",
             "The interval allows for errors as large as any in this table, and somewhat larger.",

@@ -53,7 +53,8 @@ class EffectsWork(UnfittedWork):
         if len(split.classes) > 2 and not effects.own:
             raise UserError(
                 f"`effects` compares two classes, and `{split.summary.target}` has {len(split.classes)}. If"
-                " they are amounts, add `task: regression` under `data`. Or keep two of them, or give your"
+                " they are amounts, add `task: regression` under `data`. Or set two against each other"
+                " with `data.positive` and `data.against`, or give your"
                 " own contrasts as `effects.of`."
             )
         if effects.minimum >= 1 and not (split.classes or effects.own):

@@ -40,6 +40,7 @@ NEW_PARAGRAPH = ("models", "scoring", "performance", "feature_results")
 """The topics that start one."""
 IN_THE_TEXT = (
     *("AUC", "Brier score", "calibration slope", "calibration intercept", "sensitivity", "specificity"),
+    *("C-index", "AUC at the horizon", "Brier score at the horizon", "observed over expected risk"),
     *("balanced accuracy", "R²", "mean absolute error"),
 )
 _OUTCOMES = {
