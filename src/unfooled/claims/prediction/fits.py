@@ -52,6 +52,8 @@ def screen(exploration: Exploration, name: str) -> Screen:
             predict_seconds=0.0,
             sign=setup.problem.metric.sign,
         )
+    if plan.registered and candidate.bind(setup).stands_in:
+        setup = replace(setup, fast=False)  # the score that it reports comes from the shuffles' own code
     baseline = name == BASELINE
     controls = {} if baseline else {each.target: exploration.frame[each.target] for each in plan.controls}
     found = screening.screen(
@@ -63,14 +65,17 @@ def screen(exploration: Exploration, name: str) -> Screen:
 
 
 def replicate(exploration: Exploration, name: str, seeds: list[int], *, fast: bool) -> Replicated:
-    """Unless the table is large, the real estimator is fitted, so that the scores are its own."""
+    """The scores are the real estimator's. On a large table, a solver that gives the same may run."""
     candidate, problem = exploration.candidate(name), exploration.problem(name)
     runs = []
     fast = fast and len(exploration.frame) > screening.LARGE
     for seed in seeds:
         model_seed = exploration.plan.replicates.model_seed(seed)
         setup = Setup(problem, exploration.folding(seed), model_seed, fast=fast, probabilities=True)
-        score, outputs = candidate.bind(setup).real_run()
+        predictor = candidate.bind(setup)
+        if predictor.stands_in:
+            predictor = candidate.bind(replace(setup, fast=False))
+        score, outputs = predictor.real_run()
         runs.append(Predicted(seed=seed, score=finite(score), outputs=outputs and pack_outputs(outputs)))
     return Replicated(runs=runs)
 
