@@ -1,7 +1,6 @@
 """What each job of a claim of effects does."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from unfooled.claims.contract import E
 from unfooled.claims.effects.columns import Columns
 from unfooled.claims.effects.evidence import Maxima, Screened
 from unfooled.claims.effects.family import Family, defined
+from unfooled.claims.effects.jobs import EffectsJobs
 from unfooled.claims.effects.own import Own
 from unfooled.claims.effects.screening import enough_units, of_the_columns
 from unfooled.claims.effects.selection import explored_effects, worth_a_look
@@ -31,9 +31,6 @@ from unfooled.records.paper import Evaluation
 from unfooled.stats.outputs import Ints
 from unfooled.usercode import load
 
-if TYPE_CHECKING:
-    from unfooled.claims.effects import EffectsClaim
-
 NAME = "effects"
 """What the ledger and the verdict call the family."""
 ran = Finder("code_runs", "correctness")
@@ -44,7 +41,7 @@ class _Looked(Evidence):
 
 
 class EffectsWork(UnfittedWork):
-    claim: "EffectsClaim"
+    claim: EffectsJobs
 
     def split_rows(self) -> tuple[Split, pd.DataFrame]:
         split, rows = super().split_rows()
