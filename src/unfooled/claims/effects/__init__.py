@@ -1,19 +1,11 @@
 """The claim that some features go with the target, or that some statistics of the user's differ from 0."""
 
-import math
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from unfooled.checks.unused_keys import Idle
-from unfooled.claims.batches import MOST_JOBS, batches
-from unfooled.claims.contract import RESULTS, Job
-from unfooled.claims.effects.evidence import Maxima, Screened
 from unfooled.claims.effects.jobs import EffectsJobs
-from unfooled.claims.unfitted import Unfitted
-from unfooled.files import digest
-from unfooled.plan.effects import Effects
 from unfooled.records.base import Check
 from unfooled.records.entries import Measurement
 from unfooled.records.evidence import Selected
