@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from unfooled.errors import AnalysisError
 from unfooled.stats.outputs import Ints, Outputs
@@ -16,6 +17,8 @@ from unfooled.usercode import guarded
 def _same(given: Any, original: Any) -> bool:
     if isinstance(original, pd.DataFrame | pd.Series):
         return original.equals(given)
+    if issparse(original):
+        return given.shape == original.shape and _same(given.data, original.data)
     return bool(given.shape == original.shape and given.tobytes() == original.tobytes())
 
 

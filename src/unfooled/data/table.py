@@ -10,14 +10,17 @@ import pandas as pd
 from unfooled import limits
 from unfooled.data.identifiers import identifiers
 from unfooled.data.labels import matching
+from unfooled.data.matrix import Beside, read_matrix
+from unfooled.data.matrix.files import read_obs
 from unfooled.data.outcomes import with_outcome
 from unfooled.data.prepare import PrepareProbe, prepared, probe_prepare
 from unfooled.data.reading import Expected, Table, read_table, tidy_frame
 from unfooled.errors import UserError, listing, suggestion
-from unfooled.features.table import TableFeatures
+from unfooled.features.contract import Features
+from unfooled.features.sparse import named_features
 from unfooled.ledger.store import read_ledger
 from unfooled.plan.model import Plan
-from unfooled.plan.table import Columns, Data, ReadOptions
+from unfooled.plan.table import H5AD, Columns, Data, ReadOptions
 from unfooled.records.base import Check
 from unfooled.records.entries import Opening
 from unfooled.stats.outputs import Bools
@@ -42,9 +45,9 @@ class StudyTable:
     warnings: list[Check]
     prepare: PrepareProbe | None = None
 
-    def features_of(self, rows: pd.DataFrame) -> TableFeatures:
+    def features_of(self, rows: pd.DataFrame) -> Features:
         """The features of some rows of `frame`."""
-        return TableFeatures(rows[self.features])
+        return named_features(rows, self.features)
 
 
 def require(columns: Iterable[str], name: str, key: str, where: str) -> None:
@@ -96,6 +99,7 @@ def _placing(plan: Plan) -> dict[str, str]:
 def _expected(plan: Plan, text: Iterable[str] = ()) -> Expected:
     data, needed = plan.table, {*_structure(plan).values(), *plan.table.confounds}
     excluded, included = _matcher(data.exclude), _matcher(data.features or [])
+    by_name = data.features is not None or data.matrix is not None
     labels = (data.event.column if data.event else data.target, data.site, plan.holdout.column)
     return Expected(
         missing=data.missing,
@@ -103,25 +107,38 @@ def _expected(plan: Plan, text: Iterable[str] = ()) -> Expected:
         labels=[name for name in labels if name and name != data.time],
         dates=[data.time] if data.time else [],
         categorical=_matcher([*data.categorical, *(Columns(name=name) for name in text)]),
-        unused=lambda name: (
-            name not in needed and (excluded(name) or (data.features is not None and not included(name)))
-        ),
+        unused=lambda name: name not in needed and (excluded(name) or (by_name and not included(name))),
     )
 
 
 def _read(data: Data, names: list[str], expected: Expected, read: Reader) -> Table:
+    if data.prepare is None and names[0].endswith(H5AD):
+        return tidy_frame(read_obs(names[0]), names[0], expected)
     if data.prepare is None or len(names) != len(data.path):
         return read(Path(names[0]).expanduser(), data.read, expected)
     return tidy_frame(prepared(data, names), data.prepare, expected)
 
 
-def _roles(plan: Plan, table: Table, where: str) -> dict[str, str]:
-    data, columns = plan.table, list(table.frame.columns)
-    for key, name in [*_structure(plan).items(), *(("data.confounds", name) for name in data.confounds)]:
+def _require_structure(plan: Plan, columns: list[str], where: str) -> None:
+    for key, name in [
+        *_structure(plan).items(),
+        *(("data.confounds", name) for name in plan.table.confounds),
+    ]:
         require(columns, name, key, where)
-    chosen(columns, data.categorical, "data.categorical", where)
+    chosen(columns, plan.table.categorical, "data.categorical", where)
+
+
+def _roles(plan: Plan, table: Table, matrix: Beside | None, where: str) -> dict[str, str]:
+    """Beside a matrix, the table's columns are features only by name. The matrix's are by default."""
+    data, beside = plan.table, matrix.features if matrix else []
+    columns = [*table.frame.columns, *beside]
     listed = set(chosen(columns, data.features or [], "data.features", where))
-    roles = {name: "not listed" for name in columns if data.features is not None and name not in listed}
+    if listed.isdisjoint(beside):
+        listed.update(beside)
+    roles = {
+        name: "not listed" for name in columns if (data.features is not None or matrix) and name not in listed
+    }
+    columns += matrix.left_out if matrix else []
     roles |= {table.row_names: "row names"} if table.row_names else {}
     roles |= dict.fromkeys(chosen(columns, data.exclude, "data.exclude", where), "excluded")
     roles |= dict.fromkeys(data.confounds, "confound")
@@ -192,6 +209,15 @@ def _with_holdout_file(
     return both, np.arange(len(both)) >= len(frame)
 
 
+def _joining_key(plan: Plan, matrix: Beside) -> str:
+    if matrix.key is None or plan.holdout.shared_ids == "different":
+        raise UserError(
+            "With `holdout.path`, the matrix must know each row of both files by an id of its own. Give the"
+            " rows distinct ids, or put them in one table and name the sealed ones with `holdout.column`."
+        )
+    return matrix.key
+
+
 def _check_cells(plan: Plan, frame: pd.DataFrame, features: list[str], where: str) -> None:
     data = plan.table
     for key, name in _placing(plan).items():
@@ -229,11 +255,14 @@ def load_table(plan: Plan, read: Reader = read_table, *, probe: bool = True) -> 
 def assign_roles(plan: Plan, table: Table, read: Reader = read_table) -> StudyTable:
     data, holdout, frame = plan.table, plan.holdout, table.frame
     where = origin(data)
-    roles = _roles(plan, table, where)
+    _require_structure(plan, list(frame.columns), where)
+    matrix = read_matrix(data, table) if data.matrix else None
+    roles = _roles(plan, table, matrix, where)
     features = [name for name in frame.columns if roles.get(name, "confound") == "confound"]
-    if not features:
+    beside = [name for name in matrix.features if name not in roles] if matrix else []
+    if not features and not beside:
         raise UserError(f"No column of {where} is left as a feature. Shorten `data.exclude`.")
-    notes = list(table.notes)
+    notes, warnings = list(table.notes), list(table.warnings)
     if naming := _identifiers(plan, frame, features):
         roles |= dict.fromkeys(naming, "excluded")
         features = [name for name in features if name not in naming]
@@ -243,13 +272,19 @@ def assign_roles(plan: Plan, table: Table, read: Reader = read_table) -> StudyTa
         )
     named = None
     if holdout.path:
-        frame, named = _with_holdout_file(plan, frame, [*features, *_structure(plan).values()], read)
+        needed = [*features, *_structure(plan).values(), *([_joining_key(plan, matrix)] if matrix else [])]
+        frame, named = _with_holdout_file(plan, frame, needed, read)
     elif holdout.column:
         named = matching(frame[holdout.column], holdout.values, "holdout.values")
     frame = with_outcome(frame, data, where)
+    if matrix:
+        frame, matched, matches = matrix.joined(frame)
+        named = None if named is None else named[matched]
+        notes += matrix.notes
+        warnings.append(matches)
     placed = frame[list(set(_placing(plan).values()) - {data.target})].notna().all(axis=1)
     kept = (placed | frame[data.target].notna()).to_numpy()
     if not kept.all():
         frame, named = frame[kept], None if named is None else named[kept]
     _check_cells(plan, frame, features, where)
-    return StudyTable(frame, features, roles, named, int((~kept).sum()), notes, table.warnings)
+    return StudyTable(frame, features + beside, roles, named, int((~kept).sum()), notes, warnings)

@@ -53,18 +53,30 @@ class Features:
         return self.X
 
     def dense(self) -> Floats:
-        """Numbers that effects can be planted in. A source too large for that gives some of its columns."""
+        """Numbers that effects can be planted in. A source too large for that gives a summary."""
         return as_numbers(self.frame().infer_objects())
 
+    def scanned(self) -> "Features":
+        """What the scans look at. A source too large for that gives its fullest columns."""
+        return self
+
+    def telling(self, lines: Floats) -> "Features":
+        """The same, but such a source gives the columns that go most with these (lines, n) labels."""
+        return self
+
     def profile(self) -> Profile:
-        """What the scans look at. A source too large for that gives some of its columns."""
-        return Profile.of(self.frame())
+        return Profile.of(self.scanned().frame())
 
     def digests(self, keys: Hashes) -> dict[str, str]:
         """A digest of each column's values, each tied to its row's key."""
         return column_totals(self.frame(), keys)
 
     # Changes that the probes and the controls make
+
+    @property
+    def changeable(self) -> int:
+        """How many columns `shifted` and `sorted_by` change, and so take."""
+        return self.shape[1]
 
     def shifted(self, steps: NDArray) -> Self:
         """With each number raised by `steps` of its column's SD."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -62,3 +63,13 @@ def column_totals(frame: pd.DataFrame, keys: Hashes) -> dict[str, str]:
     return totals | {
         name: total(value_hashes(frame[name]) ^ keys) for name in frame.columns if name not in totals
     }
+
+
+def sparse_totals(X: Any, keys: Hashes) -> list[str]:
+    """The same for each column of a CSR matrix, from its stored values."""
+    sums, step = np.zeros(X.shape[1], dtype=np.uint64), max(1, 200_000 * X.shape[0] // max(1, X.nnz))
+    for start in range(0, X.shape[0], step):
+        edges = X.indptr[start : start + step + 1]
+        stored, rows = slice(edges[0], edges[-1]), np.repeat(keys[start : start + step], np.diff(edges))
+        np.add.at(sums, X.indices[stored], mix(_numbers(X.data[stored]) ^ rows))
+    return [f"{value:016x}" for value in sums.tolist()]

@@ -67,9 +67,42 @@ class Event(Section):
     """The time by which the event's probability is given, in the target's units."""
 
 
+H5AD = ".h5ad"
+
+
+class Matrix(Section):
+    """Features in files of their own, beside the table."""
+
+    path: Annotated[Texts, Field(min_length=1)]
+    """Several files hold other samples of the same features."""
+    join: Literal["id", "position"] = "id"
+    samples_in: Literal["rows", "columns"] | None = None
+    sample_names: Text | None = None
+    feature_names: Text | None = None
+    """Files with one name a line, for a matrix that has none."""
+    layer: Text | None = None
+    """Of an `.h5ad` file, in place of `X`."""
+    read: ReadOptions = ReadOptions()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.path) > 1 and (self.join == "position" or self.sample_names):
+            raise ValueError("several files must each name their own samples, and be joined by id")
+        if self.join == "position" and self.sample_names:
+            raise ValueError("`sample_names` is for a join by id; keep it or `join: position`")
+        if self.layer and not all(name.endswith(H5AD) for name in self.path):
+            raise ValueError("only an `.h5ad` file has a `layer`")
+        return self
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.path, *filter(None, [self.sample_names, self.feature_names])]
+
+
 class Data(Section):
     path: Annotated[Texts, Field(min_length=1)]
     target: Text
+    matrix: Annotated[Matrix | None, shorthand("path")] = None
     prepare: Text | None = None
     """`FILE.py:function`, called with the paths; returns a DataFrame."""
     reads: Texts = []
@@ -94,6 +127,20 @@ class Data(Section):
     exclude: ColumnList = []
     categorical: ColumnList = []
     missing: Texts = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_matrix(cls, values: Any) -> Any:
+        """An `.h5ad` file can be both the table and the matrix, and need be named only once."""
+        if not isinstance(values, dict):
+            return values
+        path, matrix = values.get("path"), values.get("matrix")
+        matrix = {"path": matrix} if isinstance(matrix, str | list | tuple) else matrix
+        if isinstance(path, str) and path.endswith(H5AD) and not values.get("prepare"):
+            matrix = matrix if isinstance(matrix, Matrix) else {"path": path} | (matrix or {})
+        elif path is None and isinstance(matrix, dict) and str(matrix.get("path")).endswith(H5AD):
+            values = values | {"path": matrix["path"]}
+        return values if matrix is None else values | {"matrix": matrix}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -131,7 +178,7 @@ class Data(Section):
     @model_serializer(mode="wrap")
     def _without_unused_keys(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         """A seal from before these keys existed must keep its source."""
-        later = ("event", "against")
+        later = ("matrix", "event", "against")
         return {key: value for key, value in dump(self).items() if value or key not in later}
 
     @property

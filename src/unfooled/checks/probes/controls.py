@@ -65,7 +65,7 @@ def _ordinal(outputs: Outputs) -> NDArray:
 
 def _telling_tables(features: Features, latent: Floats, rng: np.random.Generator) -> Iterator[Features]:
     """The latent value added to every number; then each column's own values, text too, sorted along it."""
-    rank, falling = np.argsort(np.argsort(latent)), rng.random(features.shape[1]) < 0.5
+    rank, falling = np.argsort(np.argsort(latent)), rng.random(features.changeable) < 0.5
     ranks = np.where(falling, len(rank) - 1 - rank[:, None], rank[:, None])
     yield features.shifted(16 * ranks / len(rank))
     yield features.sorted_by(ranks)

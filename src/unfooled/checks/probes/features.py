@@ -30,8 +30,8 @@ def _halves(attempt: Attempt) -> tuple[Ints, Ints]:
 def _outlying(attempt: Attempt, rows: Ints, rng: np.random.Generator) -> Attempt:
     """Columns move by very different amounts, since moving all alike leaves nearest neighbours alone."""
     features = attempt.setup.problem.features
-    steps = np.zeros(features.shape, dtype=np.float32)
-    steps[rows] = rng.uniform(1, 5, steps[rows].shape) * 10 ** rng.uniform(-1, 1, features.shape[1])
+    steps = np.zeros((len(features), features.changeable), dtype=np.float32)
+    steps[rows] = rng.uniform(1, 5, steps[rows].shape) * 10 ** rng.uniform(-1, 1, features.changeable)
     return attempt.on_features(features.shifted(steps))
 
 

@@ -50,27 +50,29 @@ class Scanned:
         return self.data.time is not None or self.data.ordered
 
     @cached_property
+    def _scanned(self) -> Features:
+        return self.features.scanned()
+
+    @cached_property
     def columns(self) -> Profile:
         """The features, on every row."""
-        return self.features.profile()
+        return self._scanned.profile()
 
     @cached_property
     def parts(self) -> list["Scanned"]:
-        """The table with each part of the label, as classes or numbers, in the label's place."""
-        return [
-            self
-            if target is self.target
-            else replace(
-                self,
-                features=self.features.take(rows),
-                others=self.others.take(rows),
-                y=y,
-                target=target,
-                unit=association.renumbered(self.unit[rows]),
-                site=None if self.site is None else self.site[rows],
+        """The table with each part of the label in the label's place, and the features that could tell it."""
+        found = []
+        for target, y, rows in self.target.parts(self.y):
+            features = self.features if len(rows) == len(self.y) else self.features.take(rows)
+            features = features.telling(target.label_scores(y))
+            if target is self.target and features is self.features:
+                return [self]
+            site = None if self.site is None else self.site[rows]
+            unit, others = association.renumbered(self.unit[rows]), self.others.take(rows)
+            found.append(
+                replace(self, features=features, others=others, y=y, target=target, unit=unit, site=site)
             )
-            for target, y, rows in self.target.parts(self.y)
-        ]
+        return found
 
     @cached_property
     def other_columns(self) -> Profile:
@@ -168,7 +170,7 @@ class Scanned:
 
     @cached_property
     def keys(self) -> list[Key]:
-        frames = [(self.features.frame(), self.columns), (self.others, self.other_columns)]
+        frames = [(self._scanned.frame(), self.columns), (self.others, self.other_columns)]
         blocks = self.unit_kind == "block of rows"
         return [key for each in frames for key in find_keys(*each, self.rows, self.label, blocks=blocks)]
 

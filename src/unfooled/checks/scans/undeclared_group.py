@@ -28,6 +28,8 @@ def _unnamed(table: Scanned, key: Key) -> Status:
     shift, many = _shift(table, key), len(sizes) >= 2 * FEW
     if label.icc >= EXACT and shift >= MARKED and (text or key.even or many):
         return "fail"
+    if label.icc >= EXACT and text and table.data.matrix and len(sizes) >= FEW:
+        return "fail"  # Among thousands of features, a subject's trace may be too thin for any one to show.
     if label.icc >= EXACT and many and (text or key.listed) and key.column in table.columns.names:
         return "fail"  # With no trace in the other features, the key itself can still be memorised.
     if shift < MARKED:

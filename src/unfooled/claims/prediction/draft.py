@@ -2,8 +2,10 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from unfooled.checks.scans import likely_roles
 from unfooled.checks.scans.findings import scalar
@@ -11,19 +13,24 @@ from unfooled.claims.prediction.designs import what_designs_detect
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.split import scanned, split_table
 from unfooled.data.table import StudyTable, load_table
-from unfooled.errors import UserError
+from unfooled.errors import UserError, listing
 from unfooled.ledger.store import Ledger
 from unfooled.plan.loading import plan_from
 from unfooled.plan.model import Plan
+from unfooled.plan.table import Matrix
 from unfooled.targets import find_target
 from unfooled.targets.classes.reading import UnclearTask
 from unfooled.targets.contract import Target
 from unfooled.targets.spelling import as_text
 
-Settings = Mapping[str, str | tuple[str, ...]]
+Setting = str | tuple[str, ...] | Mapping[str, Any]
+Settings = Mapping[str, Setting]
+_NAME_FILES = ("sample_names", "feature_names")
 
 
-def _yaml(value: str | tuple[str, ...]) -> str:
+def _yaml(value: Setting) -> str:
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key}: {_yaml(each)}' for key, each in value.items())}}}"
     return scalar(value) if isinstance(value, str) else f"[{', '.join(map(scalar, value))}]"
 
 
@@ -46,6 +53,8 @@ class Draft:
     hints: list[Hint]
     designs: Sequence[str] = ()
     """Lines on what each design could detect."""
+    copies: Mapping[str, str] = field(default_factory=dict)
+    """The files beside the table, by their places in the study."""
 
     def text(self) -> str:
         """Lines for under `data`.
@@ -76,8 +85,9 @@ def _from_the_split(plan: Plan, table: StudyTable) -> tuple[list[Hint], list[str
     exploration = Exploration(plan, split, rows)
     found = likely_roles(scanned(plan, table, rows, exploration.design, split.summary.unit))
     hints = [Hint([line], why) for line, why in found]
-    # No single line mends a plan whose target should be another column.
-    mistaken = (c for c in split.checks if c.id == "undeclared_event" and c.subject == plan.table.target)
+    # No single line mends a plan whose target should be another column, or ids that do not match.
+    mistaken = [c for c in split.checks if c.id == "undeclared_event" and c.subject == plan.table.target]
+    mistaken += [c for c in split.checks if c.id == "matrix_rows" and c.status == "warn"]
     return [*(Hint([], f"{c.summary} {c.remedy}") for c in mistaken), *hints], what_designs_detect(
         exploration, unexplored=True
     )
@@ -98,12 +108,41 @@ def _hints(data: Settings) -> tuple[list[Hint], list[str]]:
     return [*_positive(target.with_positive(plan.table.positive)), *roles], designs
 
 
+def _as_option(key: re.Match[str]) -> str:
+    return f"`--{key[1].replace('_', '-')}`"
+
+
+def _with_matrix(settings: Settings, path: str, place: Callable[[str], str]) -> Settings:
+    """The options about a matrix, gathered under its key. `place` says where a file lies."""
+    matrix: dict[str, Any] = {key: settings[key] for key in Matrix.model_fields if key in settings}
+    others = {key: value for key, value in settings.items() if key not in (*matrix, "matrix")}
+    matrix |= {key: place(matrix[key]) for key in _NAME_FILES if key in matrix}
+    if files := tuple(place(name) for name in settings.get("matrix", ()) if name != path):
+        matrix = {"path": files if len(files) > 1 else files[0]} | matrix
+    if list(matrix) == ["path"]:
+        return {"matrix": matrix["path"]} | others
+    return {"matrix": matrix} | others if matrix else others
+
+
+def _in_study(name: str) -> str:
+    return f"resources/{Path(name).name}"
+
+
 def draft_plan(path: str, target: str, settings: Settings) -> Draft:
-    """`settings` has the other keys of `data`, each given by the option of its name."""
+    """`settings` has the other keys of `data` and of its `matrix`, each given by the option of its name."""
+    beside = [*settings.get("matrix", ()), *(str(settings[key]) for key in _NAME_FILES if key in settings)]
+    copies = {_in_study(name): name for name in beside if name != path}
+    if len({_in_study(path), *copies}) < len({path, *beside}):
+        raise UserError(
+            f"Two of {listing([path, *beside])} have one name, and the study keeps all. Rename one."
+        )
+    written = _with_matrix(settings, path, _in_study)
     try:
-        return Draft(settings, *_hints({"path": path, "target": target, **settings}))
+        return Draft(
+            written, *_hints({"path": path, "target": target, **_with_matrix(settings, path, str)}), copies
+        )
     except UserError as error:
         # Only a plan can hold these remedies, so the study is made for them to go in.
         if re.search(r"`data\.(read|missing|categorical)\b", str(error)):
-            return Draft(settings, [Hint([], str(error), needed=True)])
-        raise UserError(re.sub(r"`data\.(\w+)`", r"`--\1`", str(error))) from None
+            return Draft(written, [Hint([], str(error), needed=True)], copies=copies)
+        raise UserError(re.sub(r"`data\.(?:matrix\.)?(\w+)`", _as_option, str(error))) from None

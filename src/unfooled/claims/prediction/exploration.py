@@ -16,6 +16,8 @@ from unfooled.data.table import chosen, require
 from unfooled.design import Design
 from unfooled.design.folds import Folding, make_folds, partition
 from unfooled.errors import UserError
+from unfooled.features.contract import Features
+from unfooled.features.sparse import MATRIX, SparseFeatures, gathered
 from unfooled.features.table import TableFeatures
 from unfooled.metrics import find_metric
 from unfooled.plan.decision import TIMED, Direction
@@ -102,13 +104,22 @@ class Exploration:
     def problem(self, name: str, frame: pd.DataFrame | None = None, design: Design | None = None) -> Problem:
         """A candidate's features for the exploration rows, or for other rows with their design."""
         frame, design = self.frame if frame is None else frame, design or self.design
-        X = TableFeatures(frame[self.features(name)].reset_index(drop=True)).dates_as_days().frame()
+        names = self.features(name)
+        own = [column for column in names if column in frame]
+        X = TableFeatures(frame[own].reset_index(drop=True)).dates_as_days().frame()
         for confound, knots in self.confound_knots.items() if name == BASELINE else []:
             X = X.join(pd.DataFrame(bends(X[confound].to_numpy(), knots)).add_prefix(f"{confound}, bend "))
         planned = self.plan.compared[name]
         if name == BASELINE and self.pooled_sites and planned.model and ":" not in planned.model:
             X = X.assign(**{str(self.plan.table.site): pd.array(design.site.astype(str), dtype="str")})
-        return replace(self.bare_problem, features=TableFeatures(X), design=design)
+        features: Features = TableFeatures(X)
+        if self.is_sparse(name):
+            features = SparseFeatures.of(gathered(frame[MATRIX]).only(names), X)
+        return replace(self.bare_problem, features=features, design=design)
+
+    def is_sparse(self, name: str) -> bool:
+        """Whether the candidate has features of a sparse matrix."""
+        return MATRIX in self.frame and not set(self.features(name)) <= set(self.frame.columns)
 
     @cached_property
     def bare_problem(self) -> Problem:
@@ -145,7 +156,9 @@ class Exploration:
     def candidate(self, name: str) -> Candidate:
         if name == BASELINE and self.persistent_baseline:
             return Persistence()
-        planned = planned_candidate(self.plan.compared[name], self.target, self.metric)
+        planned = planned_candidate(
+            self.plan.compared[name], self.target, self.metric, sparse=self.is_sparse(name)
+        )
         default_model = name == BASELINE and self.plan.baseline is None and planned.uses_features
         if default_model and self.target.names and self.metric.needs == "predictions":
             return AtBestThreshold(planned, planned.settings | {"threshold": "the best for the metric"})

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 import numpy as np
@@ -14,6 +14,7 @@ from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.replicates import centre
 from unfooled.design.folds import Folding
+from unfooled.features.sparse import SparseFeatures
 from unfooled.files import replacing
 from unfooled.paper.features import feature_rows, intercept_of, ranked_features
 from unfooled.paper.importance import FittedFold
@@ -25,7 +26,11 @@ from unfooled.records.paper import Explanation, Feature, LearningPoint
 from unfooled.spreadsheet import write_csv
 from unfooled.stats.outputs import Floats, Ints, joined
 from unfooled.stats.sample import Sample
+from unfooled.targets.contract import Target
 from unfooled.usercode import guarded
+
+if TYPE_CHECKING:
+    from unfooled.paper.terms import Reading
 
 SHOWN = 30
 MOST_COEFFICIENTS = 12
@@ -108,6 +113,15 @@ def _scorer(exploration: Exploration, X: pd.DataFrame, model: Any, test: Ints) -
     return FittedFold(X.take(test), score)
 
 
+def _by_weight(
+    names: list[str], target: Target, final: "Reading | None"
+) -> tuple[list[Feature], Feature | None, int]:
+    """Sparse features are not permuted, so they are ranked by the model's own account, if it has one."""
+    if final is None or final.weights is None:
+        return [], None, 0
+    return ranked_features(names, target, final, [], [], 0), intercept_of(final, target), 0
+
+
 def features_of(exploration: Exploration, name: str, model: Any) -> tuple[list[Feature], Feature | None, int]:
     """Every feature, the most important first; the intercept; and the number of folds that could select.
 
@@ -115,7 +129,10 @@ def features_of(exploration: Exploration, name: str, model: Any) -> tuple[list[F
     """
     from unfooled.paper.terms import read_model
 
-    X, target = exploration.problem(name).features.X, exploration.target
+    features, target = exploration.problem(name).features, exploration.target
+    if isinstance(features, SparseFeatures):
+        return _by_weight(features.columns, target, read_model(model, features.columns, target.width))
+    X = features.X
     first, *others = exploration.plan.replicates.seeds[:MOST_REPLICATES]
     names, models = list(X.columns), list(_fold_models(exploration, name, first))
     final, *in_folds = (read_model(each, names, target.width) for each in [model, *models])
@@ -128,8 +145,8 @@ def features_of(exploration: Exploration, name: str, model: Any) -> tuple[list[F
     readings = [reading for reading in in_folds if reading] if all(in_folds) else []
     tests = (test for _, test in exploration.folding().folds)
     folds = [_scorer(exploration, X, each, test) for each, test in zip(models, tests, strict=True)]
-    features = ranked_features(names, target, final, readings, folds, first)
-    return features, intercept_of(final, target) if final else None, len(readings)
+    ranked = ranked_features(names, target, final, readings, folds, first)
+    return ranked, intercept_of(final, target) if final else None, len(readings)
 
 
 def leading(exploration: Exploration, features: list[Feature]) -> list[Feature]:

@@ -45,7 +45,8 @@ def predict_sealed(exploration: Exploration, name: str, sealed: pd.DataFrame) ->
     order = order if exploration.design.clock else np.random.default_rng(0).permutation(order)
     sealed = sealed.iloc[order]
     explored, target = exploration.frame, exploration.plan.table.target
-    texts = explored[exploration.features(name)].select_dtypes(exclude=["number", "datetime"])
+    own = [column for column in exploration.features(name) if column in explored]
+    texts = explored[own].select_dtypes(exclude=["number", "datetime"])
     known = {column: sealed[column].where(sealed[column].isin(texts[column])) for column in texts.columns}
     placeholders = explored[target].array[np.arange(len(sealed)) % len(explored)]
     frame, design = together(

@@ -27,6 +27,7 @@ class PredictionKeys(Claim):
         named = dict.fromkeys(data.path, "data.path") | (
             {holdout.path: "holdout.path"} if holdout.path else {}
         )
+        named |= dict.fromkeys(data.matrix.files if data.matrix else [], "data.matrix")
         named |= {os.path.relpath(path): "data.reads" for path in prepare_inputs(data) if not is_code(path)}
         return {name: self.workspace.table_digest(name, key) for name, key in named.items()}
 
@@ -42,7 +43,8 @@ class PredictionKeys(Claim):
     def source(self) -> str:
         """The key of the files, and of how they are read and split."""
         data, holdout = self.plan.table, self.plan.holdout
-        return digest(self.files, data.model_dump(exclude={"path"}), holdout.model_dump(exclude_unset=True))
+        reading = data.model_dump(exclude={"path": True, "matrix": {"path"}})
+        return digest(self.files, reading, holdout.model_dump(exclude_unset=True))
 
     def _scorer(self, name: str | None) -> str:
         return digest(name, self.workspace.keys.code("metric", name))

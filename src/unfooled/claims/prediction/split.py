@@ -16,6 +16,7 @@ from unfooled.data.table import StudyTable
 from unfooled.design import Design
 from unfooled.errors import UserError, suggestion
 from unfooled.features.hashes import total
+from unfooled.features.sparse import MATRIX, SKETCHES
 from unfooled.files import digest
 from unfooled.ledger.store import Ledger
 from unfooled.paper.cohorts import headcount
@@ -39,7 +40,9 @@ from unfooled.targets.contract import Target
 
 def scanned(plan: Plan, table: StudyTable, frame: pd.DataFrame, design: Design, kind: str) -> Scanned:
     others = [
-        name for name, role in table.roles.items() if role in ("excluded", "not listed", "row names", "id")
+        name
+        for name, role in table.roles.items()
+        if role in ("excluded", "not listed", "row names", "id") and name in frame
     ]
     return Scanned(
         features=table.features_of(frame),
@@ -109,7 +112,7 @@ def _horizon(plan: Plan, table: StudyTable, rows: pd.DataFrame, design: Design) 
     if plan.table.horizon is not None:
         return plan.table.horizon, None
     assert design.clock
-    numbers = rows[table.features].select_dtypes("number")
+    numbers = table.features_of(rows).scanned().frame().select_dtypes("number")
     label = design.target.lines(design.y)[0].astype(float)
     found = likely_horizon(
         numbers.to_numpy(dtype=float, na_value=np.nan), label, design.clock.step, design.series
@@ -130,7 +133,13 @@ def split_table(
     named, late = declared(plan, table) or (None, np.zeros(len(frame), dtype=bool))
     target = find_target(frame if named is None else frame[~named], data).with_positive(data.positive)
     units = find_units(plan, table, frame, target)
-    today = Rows(frame, data.target, data.id, table.roles, copies_tied=units.copies is not None)
+    today = Rows(
+        frame.drop(columns=MATRIX, errors="ignore"),
+        data.target,
+        data.id,
+        table.roles,
+        copies_tied=units.copies is not None,
+    )
     past = Past(today, ledger, ledger.seals(runs=False), files, named)
     sealing = Sealing(plan, table, units, past)
     sealed, late = sealing.sides[0], late | sealing.aside
@@ -143,7 +152,7 @@ def split_table(
     if not used.any():
         raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
 
-    rows = frame[used].drop(columns=[data.event.column] if data.event else [])
+    rows = frame[used].drop(columns=[*SKETCHES, data.event and data.event.column], errors="ignore")
     inside = _units_of(plan, table, units, used, target)
     unit = inside.unit
     if data.forward:

@@ -123,11 +123,12 @@ def _most_telling(values: Floats, lines: Floats) -> int:
 def single_feature(exploration: Exploration, name: str, score: float) -> list[Check]:
     """`score` is the nominee's on the first replicate, higher for better. Each fold picks its feature."""
     problem, folding = exploration.problem(name), exploration.folding()
-    numbers = problem.features.frame().select_dtypes("number")
+    y = problem.design.y
+    lines = problem.target.lines(y).astype(float)
+    numbers = problem.features.telling(lines).frame().select_dtypes("number")
     if problem.features.shape[1] < 2 or numbers.empty:
         return []
-    values, y = numbers.to_numpy(dtype=float, na_value=np.nan), problem.design.y
-    lines = problem.target.lines(y).astype(float)
+    values = numbers.to_numpy(dtype=float, na_value=np.nan)
     linear = planned_candidate(CandidatePlan(model="linear"), problem.target, problem.metric)
     chosen, parts = [], []
     for number, (train, _) in enumerate(folding.folds):

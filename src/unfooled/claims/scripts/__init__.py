@@ -30,6 +30,11 @@ class Scripts(Claim):
     @cached_property
     def files(self) -> dict[str, list[Path]]:
         """For each script: itself, the local modules that it imports, and its `code`."""
+        if self.plan.table.matrix:
+            raise UserError(
+                f"{self.workspace.keys.origin}: a `script` cannot be given the exploration rows of a matrix."
+                " Remove the candidate, and check the script with `unfooled trace`."
+            )
         if self.plan.table.prepare:
             raise UserError(
                 f"{self.workspace.keys.origin}: a `script` cannot be given the exploration rows of a table"
