@@ -95,7 +95,8 @@ class Target(ABC):
     def with_positive(self, label: str | None) -> Self:
         if label is not None:
             raise UserError(
-                f"`data.positive` needs a target with two classes, and `{self.column}` is not one."
+                f"`data.positive` needs a target with two classes, and `{self.column}` is not one. To set one"
+                " value against all the others, give `data.against` as `rest`."
             )
         return self
 

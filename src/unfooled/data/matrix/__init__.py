@@ -108,7 +108,7 @@ class Beside:
         return finding("warn", summary, "If those should match, spell their ids alike in both files.")
 
     def joined(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, Ints, Check]:
-        """The rows that have a sample, with its features; their places in `frame`; and how the ids matched."""
+        """The rows that have a sample, with its features; their places in `frame`; and how ids matched."""
         places = self._places(frame)
         kept = np.flatnonzero(places >= 0)
         rows, found = frame.take(kept), places[kept]
@@ -184,7 +184,7 @@ def read_matrix(data: Data, table: Table) -> Beside:
     notes = [note for part in parts for note in part.notes]
     kind = "sparse features" if sparse.issparse(values) else "features"
     notes.append(
-        f"{origin} gives {len(features):,} {kind}. The table's own columns are features only if"
+        f"The matrix gives {len(features):,} {kind}. The table's own columns are features only if"
         " `data.features` or `data.confounds` names them."
     )
     left_out = [name for part in parts for name in part.left_out]

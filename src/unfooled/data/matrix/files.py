@@ -14,7 +14,7 @@ from unfooled import limits
 from unfooled.data.reading import Expected, read_table
 from unfooled.errors import UserError, listing, suggestion
 from unfooled.plan.table import H5AD, Data, Matrix, ReadOptions
-from unfooled.targets.spelling import as_text
+from unfooled.targets.spelling import as_text, spelling
 
 WHICH_WAY = "Give `data.matrix.samples_in` as `rows` or `columns`."
 
@@ -202,7 +202,8 @@ def _tabular(name: str, data: Data, matrix: Matrix, ids: Collection[str], table_
             return _by_rows(name, data, options, next(iter(words), None))
         return _by_columns(name, frame, table.row_names, ())
     labels += [column for column, kind in frame.dtypes.items() if kind.kind == "O"]
-    hits = {str(column): len(set(texts(frame[column])) & set(ids)) for column in labels}
+    spelt = set(map(spelling, ids))  # `007` may have been read as a number here
+    hits = {str(column): len(spelt.intersection(map(spelling, frame[column]))) for column in labels}
     key = data.id if data.id in hits else max(hits, key=hits.__getitem__)
     found = {"rows": hits[key] > 0, "columns": key != data.id and any(column in ids for column in frame)}
     ways = [matrix.samples_in] if matrix.samples_in else [way for way in found if found[way]]

@@ -13,7 +13,7 @@ from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import Solver, indicators, row_weights
 from unfooled.learners.solvers.linear import method_of
 from unfooled.learners.solvers.methods import Method
-from unfooled.learners.solvers.penalised import SPARSE_BLOCK, Centred, Errors, penalised_fit
+from unfooled.learners.solvers.penalised import SPARSE_BLOCK, SPARSE_TOLERANCE, Centred, Errors, penalised_fit
 from unfooled.stats.outputs import Floats, Outputs
 
 TOLERANCE = 5e-3
@@ -25,7 +25,7 @@ def centred_columns(pair: Pair) -> tuple[Centred, Any]:
     columns = Centred.of(pair.train)
     if not np.isfinite(columns.squares).all():
         raise Unsuited
-    return columns, pair.test
+    return columns.in_single_precision(), pair.test
 
 
 def _chances(values: Floats) -> Floats:
@@ -54,7 +54,8 @@ def _decisions(
         own, weight = lines[problems], weights[problems]
         return lambda values: weight * ((_chances(values) if logistic else values) - own)
 
-    coefficients, intercepts = penalised_fit(columns, errors_of, curvature, penalty, 1e-4 * scale, level)
+    tolerance = SPARSE_TOLERANCE * np.sqrt(labels.shape[1]) * scale
+    coefficients, intercepts = penalised_fit(columns, errors_of, curvature, penalty, tolerance, level)
     return columns.values(coefficients, test) + intercepts[..., None]
 
 

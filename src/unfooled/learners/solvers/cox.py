@@ -11,7 +11,7 @@ from unfooled.learners.folds import FoldFeatures, Pair
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import Solver, pieces, with_duplicates_tied
 from unfooled.learners.solvers.methods import is_positive
-from unfooled.learners.solvers.penalised import SPARSE_BLOCK, Centred
+from unfooled.learners.solvers.penalised import SPARSE_BLOCK, SPARSE_TOLERANCE, Centred
 from unfooled.learners.solvers.stacks import shared_basis
 from unfooled.stats.outputs import Floats, Outputs
 from unfooled.stats.survival import RiskSets, times
@@ -22,7 +22,7 @@ NAME = "Cox block solver"
 def _columns(pair: Pair) -> tuple[Centred, Any]:
     """The training rows and the test rows: in principal coordinates, unless they are sparse."""
     if sparse.issparse(pair.train):
-        return Centred.of(pair.train), pair.test
+        return Centred.of(pair.train).in_single_precision(), pair.test
     basis = shared_basis(pair)
     squares = basis.squares[0, 1:]
     return Centred(basis.train[0, 1:].T, np.zeros(len(squares)), squares), basis.test[0, 1:].T
@@ -36,9 +36,10 @@ def _log_baseline(labels: Floats, fitted: Floats, horizon: float) -> Floats:
 def _solve(alpha: float, features: FoldFeatures, labels: Floats, request: Request) -> Outputs:
     assert request.horizon is not None
     columns, test = features.shared(_columns)
+    tolerance = SPARSE_TOLERANCE * np.sqrt(labels.shape[1]) if sparse.issparse(test) else 1e-5
     risks, baselines = [], []
     for piece in pieces(len(labels), 4 * labels.shape[1], SPARSE_BLOCK if sparse.issparse(test) else 16):
-        coefficients = cox_coefficients(columns, labels[piece], alpha, 1e-5)
+        coefficients = cox_coefficients(columns, labels[piece], alpha, tolerance)
         risks.append(columns.values(coefficients, test)[:, 0])
         if request.probabilities:
             baselines.append(
@@ -54,4 +55,4 @@ def solver(steps: list[Any]) -> Solver | None:
     [*before, model] = steps
     if before or type(model) is not CoxRegression or not is_positive(model.alpha):
         return None
-    return Solver(NAME, partial(_solve, model.alpha), tolerance=1e-4)
+    return Solver(NAME, partial(_solve, model.alpha), tolerance=1e-3)

@@ -12,14 +12,17 @@ from unfooled.stats.outputs import Floats, Ints
 SPARSE_BLOCK = 32
 """Linear predictors that share each pass over a sparse matrix."""
 
+SPARSE_TOLERANCE = 1e-4
+"""Times the root of the number of rows, it settles predictions to about four digits."""
+
 Errors = Callable[[Floats], Floats]
 """From (B, W, n) linear predictors to the slope of the loss along each."""
 
 
 def _times(X: Any, lines: Floats) -> Floats:
     """Each line of (B, W, a) by the (b, a) matrix."""
-    product = X @ lines.reshape(-1, lines.shape[2]).T
-    return np.ascontiguousarray(product.T).reshape(*lines.shape[:2], -1)
+    product = X @ lines.reshape(-1, lines.shape[2]).T.astype(X.dtype, copy=False)
+    return np.ascontiguousarray(product.T, dtype=float).reshape(*lines.shape[:2], -1)
 
 
 class Centred(NamedTuple):
@@ -37,6 +40,11 @@ class Centred(NamedTuple):
         means = ones @ X / len(ones)
         squares = ones @ sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape)
         return cls(X, means, np.maximum(squares - len(ones) * means**2, 0))
+
+    def in_single_precision(self) -> "Centred":
+        """Products then take half the time, and are good to about five digits."""
+        X = self.X
+        return self._replace(X=sparse.csr_array((X.data.astype(np.float32), X.indices, X.indptr), X.shape))
 
     def values(self, coefficients: Floats, X: Any = None) -> Floats:
         """(B, W, p) to (B, W, n), on the training rows or on others."""

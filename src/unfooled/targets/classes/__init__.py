@@ -70,10 +70,7 @@ class Classes(Target):
             usual = (spelt.index(pair[1]) for pair in PLAIN_PAIRS if set(pair) == set(spelt))
             return replace(self, positive=next(usual, None))
         if self.count != 2:
-            raise UserError(
-                f"`data.positive` needs a target with two classes, and `{self.column}` has {self.count}. To"
-                " set one against all the others, give `data.against` as `rest`."
-            )
+            return super().with_positive(label)
         if spelling(label) not in spelt:
             raise UserError(f"`data.positive` is `{label}`, but the classes are {listing(self.names)}.")
         return replace(self, positive=spelt.index(spelling(label)))
