@@ -102,7 +102,7 @@ def test_a_rare_column_that_gives_the_label_away_is_found_beyond_the_scanned_one
     monkeypatch.setattr("unfooled.features.sparse.FEWEST_SCANNED", 10)
     write_cells(tmp_path, np.column_stack([X + (np.arange(60) < 20), obs.disease == "case"]), obs)
     [failure] = findings(Quick(tmp_path, plan=CELLS | BRIEF).run(), "proxy_feature", "fail")
-    assert "`g60`" in failure["summary"]
+    assert failure["subject"] == "g60"
 
 
 def test_a_procedure_gets_a_sparse_matrix_and_its_leak_is_caught(cells, tmp_path):

@@ -128,8 +128,8 @@ class SparseFeatures(Features):
     def frame(self) -> pd.DataFrame:
         if len(self) * len(self.names) > MOST_DENSE_CELLS:
             raise UserError(
-                f"A `command` or `frame: true` needs a dense table, and {len(self):,} rows of"
-                f" {len(self.names):,} features are too many. Give the candidate fewer `features`, or make it"
+                f"A `command`, `frame: true` or `effects` needs a dense table, and {len(self):,} rows of"
+                f" {len(self.names):,} features are too many. Name fewer `features`, or make the candidate"
                 " a `model` or a `procedure` without `frame`, which get the sparse matrix."
             )
         return self._dense(np.arange(len(self.names))).X

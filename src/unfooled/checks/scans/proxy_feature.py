@@ -12,16 +12,19 @@ ADVICE = "If a feature is derived from the target, defines it, or is unknown whe
 
 def scan(table: Scanned) -> list[Finding]:
     found = [
-        each for part in table.parts for each in (rebuilt_classes if part.classes else rebuilt_numbers)(part)
+        (rebuild, part.columns.names)
+        for part in table.parts
+        for rebuild in (rebuilt_classes if part.classes else rebuilt_numbers)(part)
     ]
-    findings, named = [], set[int]()
-    for rebuild in sorted(found, key=lambda rebuild: not rebuild.fails):
-        culprits = [at for at in rebuild.culprits or rebuild.columns if at not in named]
-        if not culprits:
+    findings, named = [], set[str]()
+    for rebuild, columns in sorted(found, key=lambda each: not each[0].fails):
+        unwanted = tuple(
+            columns[at] for at in rebuild.culprits or rebuild.columns if columns[at] not in named
+        )
+        if not unwanted:
             continue
-        named.update(culprits)
-        names = literals([table.columns.names[at] for at in rebuild.columns])
-        unwanted = tuple(table.columns.names[at] for at in culprits)
+        named.update(unwanted)
+        names = literals([columns[at] for at in rebuild.columns])
         scope = f"It holds only where {names} can be known before the target is."
         if rebuild.fails:
             meaning = "It may be the target under another name"

@@ -112,7 +112,7 @@ def settle(
     unwanted = dict.fromkeys(name for f in _roots(failing, failing) for name in f.exclude)
     names = [name for name in unwanted if name not in declared]
     last = []
-    if names and not set(table.columns.names) - declared - set(names):
+    if names and table.features.shape[1] <= len(declared.union(names).intersection(table.columns.names)):
         last = [
             f"A study needs a feature, so {literal(names.pop())} stays. Add columns that are known in time."
         ]
