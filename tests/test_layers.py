@@ -43,7 +43,7 @@ def test_a_module_imports_only_from_lower_layers():
 def test_the_snakefile_and_the_light_jobs_never_import_numpy():
     modules = (
         "unfooled.study.jobs, unfooled.cli, unfooled.claims.prediction, unfooled.claims.recovery,"
-        " unfooled.claims.runs, unfooled.claims.effects"
+        " unfooled.claims.runs, unfooled.claims.effects, unfooled.claims.saved"
     )
     assert (
         subprocess.run(

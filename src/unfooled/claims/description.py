@@ -41,6 +41,8 @@ class Terms(NamedTuple):
     replicates: str
     nomination: str
     """Completes "Nominate the best candidate if"."""
+    registered: str | None = None
+    """The rule without a holdout, where that is no shuffle test."""
 
 
 @dataclass
@@ -210,7 +212,7 @@ def contract(plan: Plan, selected: Selected) -> Contract | None:
         f" {decision.minimum_gain:g}."
     )
     if selected.blind:
-        rule = (
+        rule = terms.registered or (
             f"Accept if {chosen} beats the constant, with an adjusted p-value of at most {decision.alpha:g}"
             f" from {plan.shuffles.count:,} shuffles."
         )

@@ -10,7 +10,7 @@ from unfooled.plan.table import ColumnList
 from unfooled.plan.values import Free, OneOrMore, Section, Text, Texts
 from unfooled.records.candidates import Kind
 
-KINDS: tuple[Kind, ...] = ("model", "procedure", "score", "command", "script")
+KINDS: tuple[Kind, ...] = ("model", "procedure", "score", "command", "script", "predictions")
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
@@ -24,6 +24,8 @@ class CandidatePlan(Section):
     command: Text | None = None
     script: Text | None = None
     """A `.py` or `.ipynb` file that reads the table itself. It is traced for leaks, and never compared."""
+    predictions: Annotated[Texts, Field(min_length=1, max_length=limits.SEEDS)] | None = None
+    """A column of saved predictions, or one for each seed."""
     params: dict[Text, Free] = {}
     tune: dict[Text, Annotated[list[Free], OneOrMore, Field(min_length=1)]] = {}
     features: ColumnList | None = None
@@ -42,7 +44,15 @@ class CandidatePlan(Section):
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
-            raise ValueError("give exactly one of `model`, `procedure`, `score`, `command` and `script`")
+            raise ValueError(
+                "give exactly one of `model`, `procedure`, `score`, `command`, `script` and `predictions`"
+            )
+        if self.predictions and len(set(self.predictions)) < len(self.predictions):
+            raise ValueError("a column is listed twice in `predictions`, which would count one seed as two")
+        if self.predictions and (
+            others := sorted(self.model_dump(exclude_defaults=True).keys() - {"predictions"})
+        ):
+            raise ValueError(f"saved `predictions` run no code; remove `{others[0]}`")
         if self.model is None and (self.params or self.tune):
             raise ValueError("`params` and `tune` apply to a `model` only")
         if self.script is not None and not self.script.endswith((".py", ".ipynb")):
@@ -72,7 +82,7 @@ class CandidatePlan(Section):
 
     @property
     def source(self) -> str:
-        return getattr(self, self.kind)
+        return ", ".join(self.predictions) if self.predictions else getattr(self, self.kind)
 
 
 class Replicates(Section):

@@ -90,6 +90,8 @@ class Plan(Section):
             )
         if self.effects:
             self._fit_for_effects(data, self.effects)
+        elif self.saved:
+            self._fit_for_saved(data)
         elif self.registered:
             self._fit_to_register(data)
         if 1 / (self.shuffles.count + 1) > self.decision.alpha:
@@ -120,6 +122,28 @@ class Plan(Section):
             raise ValueError("`effects` have no gain; move `decision.minimum_gain` to `effects.minimum`")
         if self.decision.safeguards:
             raise ValueError("`effects` have no predictions to score; remove `decision.safeguards`")
+
+    def _fit_for_saved(self, data: Data) -> None:
+        entries = self.compared | self.scripts
+        if data.confounds:
+            raise ValueError(
+                "saved `predictions` cannot allow for `data.confounds`, since nothing is fitted. Remove"
+                " those, and save the predictions of a model on the confounds alone as the `baseline`"
+            )
+        constant = [BASELINE] if entries[BASELINE].model == "constant" else []
+        if fitted := [name for name in entries if name not in [*self.saved, *constant]]:
+            column = flow_list(next(iter(self.saved.values())))
+            raise ValueError(
+                f"`{fitted[0]}` would be fitted here, beside saved `predictions`. Give every candidate"
+                " `predictions`. Or, to set fitted models against a saved score, refit it in each fold with"
+                f" `{{model: linear, features: {column}}}`"
+            )
+        if data.time or data.ordered:
+            raise ValueError(
+                f"saved `predictions` cannot be judged with `data.{'time' if data.time else 'ordered'}`,"
+                " since their errors may persist. Remove it, and declare as `data.group` a column of periods"
+                " that outlast the errors, such as months"
+            )
 
     def _fit_to_register(self, data: Data) -> None:
         """Shuffles can show that there is signal, where labels are exchangeable. They can show no more."""
@@ -165,7 +189,12 @@ class Plan(Section):
     @property
     def fits(self) -> bool:
         """Whether models are to be fitted to a table."""
-        return self.data is not None and not self.effects
+        return self.data is not None and not (self.effects or self.saved)
+
+    @property
+    def saved(self) -> dict[str, list[str]]:
+        """The columns of each candidate, and of a baseline, whose predictions are in the table."""
+        return {name: each.predictions for name, each in self.compared.items() if each.predictions}
 
     @property
     def table(self) -> Data:

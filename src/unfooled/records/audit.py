@@ -144,7 +144,7 @@ class Confirmation(Evaluation):
     p_value: float | None = None
     """Of a registered test, which has no interval: adjusted over the candidates."""
     candidate_scores: dict[str, float | None] = {}
-    """Of a registered test: each candidate's cross-validated score."""
+    """Of a registered test: each candidate's score."""
 
 
 class Event(Record):

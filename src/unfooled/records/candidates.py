@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from unfooled.records.base import Record
 
-Kind = Literal["model", "procedure", "score", "command", "script", "runs"]
+Kind = Literal["model", "procedure", "score", "command", "script", "predictions", "runs"]
 CandidateOutcome = Literal["nominated", "retained", "discarded", "blocked", "failed", "baseline"]
 
 

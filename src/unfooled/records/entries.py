@@ -143,6 +143,9 @@ class Measurement(Record):
     """With time, for other metrics: how well predictions go with labels once a straight trend is off both."""
     shuffle_test: ShuffleTest | None = None
     effects: EffectsTest | None = None
+    best: str | None = None
+    scores: dict[str, float | None] = {}
+    """Of saved predictions: the candidate that this is about, and the score of each that it was picked from."""
     rows: int
     units: int
     safeguards: list[SafeguardResult] = []

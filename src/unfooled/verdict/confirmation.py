@@ -61,6 +61,10 @@ def judge(
         reasons = [reason]
         if found.reference and not found.over_constant:
             reasons.append(f"The gain is over {found.reference}, the strongest baseline on these rows.")
+        if len(found.scores) > 1:
+            reasons.append(
+                f"The interval is widened, since this is the best of {len(found.scores)} candidates."
+            )
     if found.shuffle_test:
         outcome, reason = _on_the_shuffles(found.shuffle_test, found.gain, alpha)
         reasons = [reason]
@@ -116,7 +120,7 @@ def confirmation(look: Look, entry: Entry, result: Result, *, current: bool) -> 
     test = found.shuffle_test
     return Confirmation(
         **dict(found.evaluation or {}),
-        candidate=test.best if test else opening.candidate,
+        candidate=test.best if test else found.best or opening.candidate,
         target=opening.target,
         metric=opening.metric,
         outcome=outcome,
@@ -141,5 +145,5 @@ def confirmation(look: Look, entry: Entry, result: Result, *, current: bool) -> 
         weighted=bool(found.estimate and found.estimate.error_above is not None),
         opened_anyway=opening.anyway,
         p_value=test.p_values[test.best] if test else None,
-        candidate_scores=test.scores if test else {},
+        candidate_scores=test.scores if test else found.scores,
     )

@@ -28,7 +28,8 @@ def describe_table(split: Split, say: Callable[[str], None], *, blind: bool) -> 
         roles[role].append(name)
     say("Roles:")
     for role, names in [("features", split.features), *roles.items()]:
-        say(f"  {role}: {listing(names, most=12)}")
+        if names:
+            say(f"  {role}: {listing(names, most=12)}")
     if blind:
         say(
             f"Split: none. The one look is a test on all {summary.holdout_units:,} units. A unit is a"
