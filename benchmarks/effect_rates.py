@@ -175,6 +175,8 @@ def with_a_holdout(world: World, rng: Rng) -> dict[str, EffectResult]:
     )
     effects = explored_effects(screened, family.maxima(0, SHUFFLES - 1), world.plan)
     carried = [each for each in effects if each.outcome == "nominate"]
+    if not carried:
+        return {}
     held = world.family(np.flatnonzero(sealed), [each.name for each in carried])
     return look(held, world, np.array([each.direction for each in carried]))
 

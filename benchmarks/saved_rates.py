@@ -1,4 +1,4 @@
-"""Saved predictions against McNemar's and DeLong's tests, and their wrong accepts. Takes about two minutes."""
+"""Saved predictions beside McNemar's and DeLong's tests, and their wrong accepts. Takes two minutes."""
 
 import argparse
 from collections.abc import Callable
@@ -62,7 +62,7 @@ class World:
 def classes(
     metric: str, sizes: list[int], *, lead: float = 0, seeds: int = 1, candidates: int = 1
 ) -> Callable[[Rng], World]:
-    """Every model's skill varies by cluster, and by seed if it has several. The candidates' is higher by `lead`."""
+    """Skill varies by cluster, and by seed where there are several. The candidates' is higher by `lead`."""
 
     def world(rng: Rng) -> World:
         unit = np.arange(len(sizes)).repeat(sizes)

@@ -145,7 +145,7 @@ class Measurement(Record):
     effects: EffectsTest | None = None
     best: str | None = None
     scores: dict[str, float | None] = {}
-    """Of saved predictions: the candidate that this is about, and the score of each that it was picked from."""
+    """Of saved predictions: the candidate that this is about, and the scores that it was picked by."""
     rows: int
     units: int
     safeguards: list[SafeguardResult] = []

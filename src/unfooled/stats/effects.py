@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from unfooled.stats.adjustment import orthonormal, residuals
@@ -21,6 +22,7 @@ SPREAD_DOUBT = 1.5
 SKEW_ALLOWANCE = 3.0
 RANK_SKEW_ALLOWANCE = 0.6
 """Multiples of the first-order allowance for skew. These three were set by simulation."""
+TIE = 1e-5
 CELLS_AT_ONCE = 250_000
 
 
@@ -211,6 +213,11 @@ class Association:
             )
         return found
 
+    @cached_property
+    def _single(self) -> NDArray[np.float32]:
+        """Shuffles take half the time in single precision, which `TIE` allows for."""
+        return self.directions.astype(np.float32)
+
     @property
     def varies(self) -> Bools:
         return self.directions.any(axis=0)
@@ -224,7 +231,7 @@ class Association:
         """(B, features): the partial correlations with B arrangements of `label_residuals`."""
         left = np.sum(labels**2, axis=1) - np.sum((labels @ self.basis) ** 2, axis=1)
         scale = np.where(left > 1e-16 * self.label.var() * len(self.label), left, np.inf)
-        return (labels / np.sqrt(scale)[:, None]) @ self.directions
+        return (labels / np.sqrt(scale)[:, None]).astype(np.float32) @ self._single
 
     def _fit(self, rows: Bools, columns: Ints, basis: Floats) -> Floats | None:
         """The fields of `Estimates`, for features that all have these rows."""
@@ -290,5 +297,5 @@ def adjusted_p_values(observed: Floats, maxima: Floats) -> Floats:
     >>> adjusted_p_values(np.array([2.0, 9.0]), np.array([1.0, 2.0, 3.0])).tolist()
     [0.75, 0.25]
     """
-    below = np.searchsorted(np.sort(maxima), observed - 1e-10 * np.abs(observed) - 1e-13)
+    below = np.searchsorted(np.sort(maxima), observed - TIE * (np.abs(observed) + np.median(np.abs(maxima))))
     return np.where(np.isfinite(observed), (1 + len(maxima) - below) / (1 + len(maxima)), np.nan)

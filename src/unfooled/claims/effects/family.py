@@ -50,7 +50,7 @@ class Family(ABC):
 
     @cached_property
     def observed(self) -> Floats:
-        return self.statistics(self.shuffled.y[None])[0]
+        return self.statistics(self.shuffled.y[None])[0].astype(float)
 
     def maxima(self, first: int, last: int, directions: Ints | None = None) -> Floats:
         """The strongest effect in each of these shuffles, which are numbered from 0."""
@@ -58,7 +58,7 @@ class Family(ABC):
         size = max(64, CELLS_AT_ONCE // max(len(self.frame), len(self.names)))
         for start, stop in blocks((first + 1, last + 1), size, None):
             found.append(np.fmax.reduce(_along(self.statistics(shuffler.labels(start, stop)), directions), 1))
-        return np.nan_to_num(np.concatenate(found))
+        return np.nan_to_num(np.concatenate(found)).astype(float)
 
     def test(self, maxima: Floats, alpha: float, directions: Ints | None = None) -> EffectsTest:
         """The intervals share alpha equally, so that they all hold together."""

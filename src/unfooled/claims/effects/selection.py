@@ -20,7 +20,7 @@ def explored_effects(screened: Screened, maxima: Floats, plan: Effects) -> list[
     estimates = np.array(screened.estimates, dtype=float)
     strengths = np.where(np.isfinite(estimates), np.abs(np.array(screened.statistics, dtype=float)), np.nan)
     p_values = adjusted_p_values(strengths, maxima)
-    order = np.argsort(-strengths.round(10), kind="stable")
+    order = np.argsort(-strengths.round(6), kind="stable")
     worthy = (p_values <= WORTH_CARRYING) & (np.abs(estimates) > plan.minimum)
     carried = set(order[worthy[order]][: plan.carry]) or set(order[:1])
     effects = []

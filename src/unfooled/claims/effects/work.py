@@ -12,7 +12,7 @@ from unfooled.claims.effects.evidence import Maxima, Screened
 from unfooled.claims.effects.family import Family, defined
 from unfooled.claims.effects.jobs import EffectsJobs
 from unfooled.claims.effects.own import Own
-from unfooled.claims.effects.screening import enough_units, of_the_columns
+from unfooled.claims.effects.screening import enough_units, of_the_columns, testable
 from unfooled.claims.effects.selection import explored_effects, worth_a_look
 from unfooled.claims.effects.vetting import vetted
 from unfooled.claims.prediction.exploration import Exploration
@@ -168,6 +168,9 @@ class EffectsWork(UnfittedWork):
             checks.append(worth_a_look(carried[0], len(effects), plan.minimum, plan.decision.alpha))
             going = listing([each.name for each in carried], most=4)
             nominated = f"{checks[-1].summary} Frozen for confirmation, each with its direction: {going}."
+        elif effects and not carried:
+            summary = "No effect has enough rows, beyond what the confounds explain, to be estimated."
+            checks.append(testable("fail", summary, "Collect more rows, or declare fewer confounds."))
         tested = Tested(
             name=NAME,
             version=digest(claim.version, sorted(split.features)),
