@@ -1,5 +1,6 @@
 """Out-of-fold outputs of one estimator on fixed folds, for block after block of label vectors."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,8 @@ from unfooled.learners.verification import mismatch
 from unfooled.stats.outputs import Fold, Ints, Outputs, joined, rows_of, tested_rows
 
 __all__ = ["CrossFit", "Tuning", "outputs_of"]
+VERIFIED_ROWS = 1_000
+"""At most this many of a fold's test rows are compared with real fits."""
 
 
 def outputs_of(
@@ -111,7 +114,7 @@ class CrossFit:
         """
         labels = self._compact(labels)
         for fold in self._folds[:folds]:
-            features = self._features_of(fold)
+            features = self._features_of((fold[0], fold[1][:: math.ceil(len(fold[1]) / VERIFIED_ROWS)]))
             for route in self._routes:
                 if found := mismatch(route, features, labels.take(fold[0], axis=1), self._request):
                     self._plan(fast=False)

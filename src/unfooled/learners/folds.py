@@ -85,7 +85,11 @@ class FoldFeatures:
     `key`, and serves the later blocks.
     """
 
-    def __init__(self, make: Callable[[], Pair], cache: Cache, key: tuple = ()) -> None:
+    def __init__(
+        self, make: Callable[[], Pair], cache: Cache, key: tuple = (), rows: Fold | None = None
+    ) -> None:
+        self.rows = rows
+        """The places of its rows in the table, if known."""
         self._make = make
         self._cache = cache
         self._key = key
@@ -98,10 +102,13 @@ class FoldFeatures:
 
     @classmethod
     def of(cls, X: Any, fold: Fold, cache: Cache, key: tuple = ()) -> "FoldFeatures":
-        return cls(lambda: Pair(rows_of(X, fold[0]), rows_of(X, fold[1])), cache, key)
+        return cls(lambda: Pair(rows_of(X, fold[0]), rows_of(X, fold[1])), cache, key, fold)
 
-    def shared(self, compute: Callable[..., T], *settings: Hashable) -> T:
-        """`compute(pair, *settings)`, worked out once for all blocks and grid points."""
+    def shared(self, compute: Callable[..., T], *settings: Hashable, **hints: Any) -> T:
+        """`compute(pair, *settings)`, worked out once for all blocks and grid points.
+
+        `hints` are passed on too, but may change only how fast it is.
+        """
         key = (*self._key, compute, *settings)
         if key in self._cache.results:
             result = self._cache.results[key]
@@ -109,7 +116,7 @@ class FoldFeatures:
             result = self._results[key]
         else:
             try:
-                result = compute(self.pair, *settings)
+                result = compute(self.pair, *settings, **hints)
             except (Unsuited, Unseeded) as refusal:
                 result = type(refusal)
             self._results[key] = result
@@ -129,7 +136,9 @@ class FoldFeatures:
         if self._next is None or self._next._key[-1] != name:
             make = self._make  # fresh rows, since a step may work in place
             key = (*self._key, name)
-            self._next = FoldFeatures(lambda: _reproducibly_transformed(steps, make()), self._cache, key)
+            self._next = FoldFeatures(
+                lambda: _reproducibly_transformed(steps, make()), self._cache, key, self.rows
+            )
         return self._next
 
     def inner(self, fold: Fold, name: Hashable | None) -> "FoldFeatures":

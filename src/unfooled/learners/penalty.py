@@ -36,26 +36,44 @@ class _InnerFold(NamedTuple):
     """The test rows' products along those axes."""
 
 
-def _inner_fold(rows: Floats, train: Ints, test: Ints) -> _InnerFold:
-    centre = rows[train].mean(axis=0)
-    fitted, tested = rows[train] - centre, rows[test] - centre
-    squares, axes = np.linalg.eigh(fitted.T @ fitted)
-    return _InnerFold(centre, axes, np.maximum(squares, 0), axes.T @ (tested.T @ tested) @ axes)
+def _left_out(rows: Floats, train: Ints) -> Ints:
+    counts = np.bincount(train, minlength=len(rows))
+    return np.flatnonzero(counts == 0)
+
+
+def _inner_fold(rows: Floats, whole: Floats, train: Ints, test: Ints) -> _InnerFold:
+    """Sums over the training rows are those over all rows, `whole`, less those over the few left out."""
+    out = _left_out(rows, train)
+    others = rows[out]
+    centre, products = -others.sum(axis=0) / len(train), others.T @ others
+    squares, axes = np.linalg.eigh(whole - products - len(train) * np.outer(centre, centre))
+    if not np.array_equal(out, test):
+        others = rows[test]
+        products = others.T @ others
+    across = np.outer(others.sum(axis=0), centre)
+    products += len(test) * np.outer(centre, centre) - across - across.T
+    return _InnerFold(centre, axes, np.maximum(squares, 0), axes.T @ products @ axes)
 
 
 class _Prepared(NamedTuple):
     rows: Floats
-    """(n, r): an outer fold's training rows, in principal coordinates."""
+    """(n, r): an outer fold's training rows, in principal coordinates, which sum to 0."""
     folds: list[_InnerFold]
+    mean_square: float
+    """Of the coordinates' sums of squares."""
 
 
-def _squared_errors(lines: Floats, rows: Floats, fold: Fold, inner: _InnerFold) -> Floats:
-    """(lines, penalties): ridge's summed squared error on the fold's test rows."""
+def _squared_errors(lines: Floats, rows: Floats, whole: Floats, fold: Fold, inner: _InnerFold) -> Floats:
+    """(lines, penalties): ridge's summed squared error on the fold's test rows. `whole` is lines @ rows."""
     train, test = fold
-    level = lines[:, train].mean(axis=1, keepdims=True)
-    known, unknown = lines[:, train] - level, lines[:, test] - level
-    fitted = known @ rows[train] @ inner.axes
-    tested = unknown @ (rows[test] - inner.centre) @ inner.axes
+    out = _left_out(rows, train)
+    level = (lines.sum(axis=1) - lines[:, out].sum(axis=1))[:, None] / len(train)
+    others = (lines[:, out] - level) @ rows[out]
+    fitted = (whole - others) @ inner.axes
+    unknown = lines[:, test] - level
+    if not np.array_equal(out, test):
+        others = unknown @ rows[test]
+    tested = (others - unknown.sum(axis=1, keepdims=True) * inner.centre) @ inner.axes
     errors = []
     for penalty in PENALTIES:
         slopes = fitted / (inner.squares + penalty)
@@ -112,17 +130,19 @@ class SelfTuned(CrossFit):
             if len(fit) and len(test)
         ]
         try:
-            rows, prepared = self._prepared(number, folds)
+            rows, prepared, mean_square = self._prepared(number, folds)
         except Unsuited:
             folds = []
         if not folds:
             return [1.0] * len(labels)
         lines = self._lines(labels.take(train, axis=1))
         flat = lines.reshape(-1, len(train))
-        errors = sum(_squared_errors(flat, rows, *pair) for pair in zip(folds, prepared, strict=True))
+        flat = flat - flat.mean(axis=1, keepdims=True)
+        whole = flat @ rows
+        errors = sum(_squared_errors(flat, rows, whole, *pair) for pair in zip(folds, prepared, strict=True))
         errors = np.reshape(errors, (*lines.shape[:2], -1)).mean(axis=1)
         errors /= sum(len(test) for _, test in folds)
-        too_strong = max(1.0, STRONGEST * np.sum(rows**2) / rows.shape[1]) < PENALTIES
+        too_strong = max(1.0, STRONGEST * mean_square) < PENALTIES
         errors[:, too_strong] = np.inf
         # Of penalties that do as well to within one row's error, the strongest is the steadiest.
         best = (errors <= errors.min(axis=1, keepdims=True) * (1 + 1 / len(train))).argmax(axis=1)
@@ -136,8 +156,10 @@ class SelfTuned(CrossFit):
         key = ("inner folds", number)
         if key not in self._cache.results:
             features = self._features_of(self._folds[number]).after(self._front.head, self._front.head_name)
-            rows = features.shared(shared_basis).train[0, 1:].T
-            prepared = _Prepared(rows, [_inner_fold(rows, *fold) for fold in folds])
+            basis = features.shared(shared_basis)
+            rows, squares = basis.train[0, 1:].T, basis.squares[0, 1:]
+            inner = [_inner_fold(rows, np.diag(squares), *fold) for fold in folds]
+            prepared = _Prepared(rows, inner, float(squares.mean()))
             self._cache.offer(key, prepared)
             return prepared
         return self._cache.results[key]

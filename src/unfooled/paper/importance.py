@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ MOST_ROWS, FEWEST_ROWS = 2_000, 300
 PERMUTATIONS = 3
 PREDICTIONS_A_FOLD = 60_000
 CELLS_AT_ONCE = 10_000_000
+Variant = tuple[list[str], Ints]
+"""Some features, and the order of the rows that their values are taken from."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,22 @@ class FittedFold:
     """A fold's test rows, and its fitted model as a scorer."""
 
     X: pd.DataFrame
-    score: Callable[[pd.DataFrame, Ints], Floats]
+    score: Callable[[Any, Ints], Floats]
     """(copies of some rows end to end, those rows' places in X) -> the score of each copy."""
+    inputs: Callable[[Ints, Sequence[Variant]], Floats] | None = None
+    """Makes those copies, if the scorer takes something narrower than X."""
+
+    def scores(self, rows: Ints, variants: Sequence[Variant]) -> Floats:
+        width = 10 * len(self.X) if self.inputs else self.X.shape[1]  # kNN's inputs are one a training row
+        step = max(1, CELLS_AT_ONCE // (len(rows) * width))
+        batches = (variants[start : start + step] for start in range(0, len(variants), step))
+        if self.inputs:
+            return np.concatenate([self.score(self.inputs(rows, batch), rows) for batch in batches])
+        X = self.X.take(rows)
+        return np.concatenate([self.score(_permuted(X, batch), rows) for batch in batches])
 
 
-def _permuted(X: pd.DataFrame, variants: Sequence[tuple[list[str], Ints]]) -> pd.DataFrame:
+def _permuted(X: pd.DataFrame, variants: Sequence[Variant]) -> pd.DataFrame:
     """One copy of X for each variant, with its columns taken from its rows."""
     floats = X.select_dtypes("float64")
     values = floats.to_numpy()
@@ -54,12 +68,9 @@ def drops(
     room = PREDICTIONS_A_FOLD // len(groups)
     for fold in folds:
         rows = np.sort(rng.permutation(len(fold.X))[: int(np.clip(room, FEWEST_ROWS, MOST_ROWS))])
-        X = fold.X.take(rows)
         orders = [rng.permutation(len(rows)) for _ in range(int(np.clip(room // len(rows), 1, most)))]
         variants = [([], orders[0]), *((group, order) for group in groups for order in orders)]
-        step = max(1, CELLS_AT_ONCE // X.size)
-        batches = (variants[start : start + step] for start in range(0, len(variants), step))
-        intact, *scores = np.concatenate([fold.score(_permuted(X, batch), rows) for batch in batches])
+        intact, *scores = fold.scores(rows, variants)
         table.append(intact - np.reshape(scores, (len(groups), -1)).mean(axis=1))
     return np.reshape([row for row in table if np.isfinite(row).all()], (-1, len(groups)))
 

@@ -11,12 +11,13 @@ from typing import IO, Literal
 
 from unfooled import limits
 from unfooled.data.reading.marks import WORD_MARKS
-from unfooled.data.reading.table import Reading, Row
+from unfooled.data.reading.table import Reading, Row, Unsplit
 from unfooled.errors import UserError
 from unfooled.plan.encoding import USUAL, find_encoding
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 SPELLED = {"\\t": "\t", "tab": "\t", "space": " "}
+LONG_LINE = 400
 ONE_COLUMN = "\x1f"
 QUOTED_MARK = re.compile("|".join(f'"{mark}"' for mark in WORD_MARKS))
 NOT_A_TABLE = re.compile(
@@ -90,7 +91,11 @@ def _split(source: Iterable[str], delimiter: str, reading: Reading, line: int = 
         if delimiter == " ":
             text = text.strip() + "\n"
         if '"' not in text:
-            yield Row(line, text.rstrip("\n").split(separator, limits.COLUMNS + 1))
+            text = text.rstrip("\n")
+            if separator and len(text) > LONG_LINE:
+                yield Row(line, Unsplit(text, separator))
+            else:
+                yield Row(line, text.split(separator, limits.COLUMNS + 1))
             continue
         try:
             row, length = _quoted_row(text, lines, delimiter, line)

@@ -1,18 +1,20 @@
 """Rows of cells to a rectangle under a header."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from unfooled.data.reading.cells import BATCH, Cells, Kind, is_number
 from unfooled.data.reading.footer import ROWS_SEEN, footer_length
 from unfooled.data.reading.header import Header, find_header
 from unfooled.data.reading.size import MARGIN, check_size
-from unfooled.data.reading.table import Reading, Row, Table
+from unfooled.data.reading.table import Reading, Row, Table, Unsplit
 from unfooled.data.reading.tidy import tidy
 from unfooled.errors import UserError
 
@@ -46,7 +48,7 @@ def _first_rows(rows: Iterator[Row], reading: Reading) -> list[Row]:
     size = counted = 0
     for row in rows:
         check_size(reading, columns=len(row.cells))
-        top.append(row)
+        top.append(row._replace(cells=row.cells[:]))
         size += len(row.cells)
         counted += not row.cells[0].startswith("#")
         if counted >= 120 or len(top) >= MARGIN or (counted >= 20 and size > BATCH):
@@ -95,6 +97,19 @@ def _is_title(row: Row, header: Header) -> bool:
     return len(header.names) > 2 and not any(row.cells[1:]) and not is_number(row.cells[0])
 
 
+def _joined(rows: list[Sequence[str]]) -> pa.Array:
+    """The rows' cells, end to end."""
+    parts = [pa.array([], pa.large_string())]
+    for unsplit, run in groupby(rows, lambda cells: isinstance(cells, Unsplit)):
+        if unsplit:
+            lines = cast(list[Unsplit], list(run))
+            texts = pa.array([line.text for line in lines], pa.large_string())
+            parts.append(pc.split_pattern(texts, lines[0].delimiter).flatten())
+        else:
+            parts.append(pa.array(list(chain.from_iterable(run)), pa.large_string()))
+    return parts[-1] if len(parts) <= 2 else pa.concat_arrays(parts)
+
+
 class _Body:
     """The rows under a header, cut to its width. Ragged rows are held back, as they may be footnotes."""
 
@@ -110,18 +125,18 @@ class _Body:
 
     def batches(self, rows: Iterable[Row]) -> Iterator[pa.Array]:
         width = len(self.names)
-        batch: list[str] = []
+        batch: list[Sequence[str]] = []
         for row in rows:
-            batch += row.cells if len(row.cells) == width else self._fitted(row)
+            batch.append(row.cells if len(row.cells) == width else self._fitted(row))
             if row.stated:
                 self.stated += [len(self.lines) * width + place for place in row.stated if place < width]
             self.lines.append(row.line)
             self.tail.append(row)
-            if len(batch) >= BATCH:
+            if len(batch) * width >= BATCH:
                 check_size(self.reading, rows=len(self.lines) - ROWS_SEEN, columns=width)
-                yield pa.array(batch, pa.large_string())
+                yield _joined(batch)
                 batch = []
-        yield pa.array(batch, pa.large_string())
+        yield _joined(batch)
 
     def _fitted(self, row: Row) -> list[str]:
         width = len(self.names)
@@ -129,7 +144,7 @@ class _Body:
             self.ragged.append(row)
             if len(self.ragged) > ROWS_SEEN + (self.reading.options.skip_footer or 0):
                 raise self.ragged_error()
-        return row.cells[:width] + [""] * (width - len(row.cells))
+        return [*row.cells[:width], *[""] * (width - len(row.cells))]
 
     def ragged_error(self) -> UserError:
         line, cells, _ = self.ragged[0]

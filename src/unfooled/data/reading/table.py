@@ -1,12 +1,13 @@
 """What the reader is told, what it returns, and the state of one reading."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from unfooled import limits
 from unfooled.errors import UserError
 from unfooled.plan.table import ReadOptions
 from unfooled.records.base import Check
@@ -59,11 +60,35 @@ class Table:
     """The column that holds R's row names or a saved pandas index."""
 
 
+class Unsplit(Sequence[str]):
+    """The cells of a long line without quotes. Arrow splits many such lines far faster than Python can."""
+
+    def __init__(self, text: str, delimiter: str) -> None:
+        self.text = text
+        self.delimiter = delimiter
+        self._count = text.count(delimiter) + 1
+        self._first = text[: text.find(delimiter)] if self._count > 1 else text
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        return self.text.split(self.delimiter, limits.COLUMNS + 1)
+
+    def __len__(self) -> int:
+        return min(self._count, limits.COLUMNS + 2)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._first if place == 0 else self._cells[place]
+
+    def __iter__(self) -> Iterator[str]:
+        yield self._first
+        yield from self._cells[1:]
+
+
 class Row(NamedTuple):
     """One record's cells as text, with the line or sheet row on which it starts."""
 
     line: int
-    cells: list[str]
+    cells: Sequence[str]
     stated: Sequence[int] = ()
     """The places of marks such as `NA` that were written as text: in quotes, or as a declared level."""
 

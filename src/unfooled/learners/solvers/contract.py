@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unfooled.learners.folds import FoldFeatures, Pair, dense
+from unfooled.learners.folds import FoldFeatures, Pair
 from unfooled.learners.refits import Request
 from unfooled.stats.outputs import Bools, Floats, Ints, Outputs, joined
 
@@ -74,10 +74,12 @@ def row_weights(class_weight: object, labels: NDArray, request: Request) -> Floa
 
 def _duplicates(pair: Pair) -> tuple[Ints, Ints]:
     """The test rows that repeat an earlier one, and which one."""
+    test = np.asarray(pair.test, dtype=np.float64)
+    _, kinds, counts = np.unique(test.sum(axis=1), return_inverse=True, return_counts=True)
+    suspects = np.flatnonzero(counts[kinds] > 1)
     seen: dict[bytes, int] = {}
-    firsts = np.array([seen.setdefault(row.tobytes(), at) for at, row in enumerate(dense(pair).test + 0.0)])
-    repeats = np.flatnonzero(firsts != np.arange(len(firsts)))
-    return repeats, firsts[repeats]
+    firsts = np.array([seen.setdefault((test[at] + 0.0).tobytes(), at) for at in suspects], dtype=np.intp)
+    return suspects[firsts != suspects], firsts[firsts != suspects]
 
 
 def with_duplicates_tied(values: Floats, features: FoldFeatures) -> Floats:

@@ -65,6 +65,18 @@ class Basis(NamedTuple):
         return times(coefficients, self.test)
 
 
+def _resolve_faint(train: Floats, test: Floats, squares: Floats) -> None:
+    """In place, for coordinates from a Gram matrix. The clear ones stand, and the SVD redoes the others."""
+    count = np.count_nonzero(squares <= _WELL_CONDITIONED * squares[-1])
+    faint, clear = slice(count), slice(count, None)
+    leaked = train[faint] @ train[clear].T / squares[clear]
+    left, lengths, right = np.linalg.svd(train[faint] - leaked @ train[clear], full_matrices=False)
+    lengths *= lengths > max(train.shape) * EPSILON * np.sqrt(squares[-1])
+    train[faint] = lengths[:, None] * right
+    test[faint] = (lengths > 0)[:, None] * (left.T @ (test[faint] - leaked @ test[clear]))
+    squares[faint] = lengths**2
+
+
 @dataclass(frozen=True)
 class Stack:
     """Columns centred on their training means, with constant columns at zero."""
@@ -137,6 +149,9 @@ class Stack:
             return basis
         train, test, squares = (array.copy() for array in basis)
         for index in np.flatnonzero(faint):
+            if columns <= rows:
+                _resolve_faint(train[index, 1:], test[index, 1:], squares[index, 1:])
+                continue
             left, lengths, right = np.linalg.svd(self.train[index], full_matrices=False)
             lengths *= lengths > max(columns, rows) * EPSILON * lengths[0]
             train[index, 1:] = lengths[:, None] * right
