@@ -191,7 +191,7 @@ def tally(found: dict[str, EffectResult], world: World) -> list[bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=200)
+    parser.add_argument("--worlds", type=int, default=300)
     parser.add_argument("--seed", type=int, default=2027)
     arguments, rows = parser.parse_args(), []
     for place, (name, make) in enumerate(WORLDS.items()):

@@ -1,12 +1,14 @@
 """`unfooled new`."""
 
 import shlex
+import shutil
 import tempfile
 from pathlib import Path
 
 import click
 
 from unfooled.errors import UserError
+from unfooled.plan.table import H5AD
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -38,9 +40,7 @@ def _generate(folder: Path, answers: dict[str, str]) -> None:
 
 @click.command("new")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option(
-    "--data", required=True, metavar="FILE", help="The table. The study gets a copy, which git ignores."
-)
+@click.option("--data", metavar="FILE", help="The table. The study gets a copy, which git ignores.")
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option("--task", metavar="TASK", help="classification or regression, if the target does not say.")
 @click.option(
@@ -56,15 +56,28 @@ def _generate(folder: Path, answers: dict[str, str]) -> None:
 @click.option("--time", metavar="COLUMN", help="Dates or numbers, when the claim is about later rows.")
 @click.option("--confounds", multiple=True, metavar="COLUMN", help="For the baseline. Repeatable.")
 @click.option("--exclude", multiple=True, metavar="COLUMN", help="Never a feature. Repeatable.")
-def command(folder: Path, data: str, target: str, **settings: str | tuple[str, ...] | None) -> None:
+@click.option("--matrix", multiple=True, metavar="FILE", help="Features beside the table. Repeatable.")
+@click.option(
+    "--join", type=click.Choice(["id", "position"]), help="How the matrix's samples find their rows."
+)
+@click.option("--samples-in", type=click.Choice(["rows", "columns"]), help="If the matrix does not show it.")
+@click.option("--sample-names", metavar="FILE", help="Ids, one a line, for a matrix that has none.")
+@click.option("--feature-names", metavar="FILE", help="Likewise for its features.")
+@click.option("--layer", metavar="NAME", help="Of an .h5ad matrix, in place of X.")
+def command(folder: Path, data: str | None, target: str, **settings: str | tuple[str, ...] | None) -> None:
     """Make a study in DIR, with a plan drafted from the table."""
     from unfooled.claims.prediction.draft import draft_plan
 
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"`{folder}` exists and is not an empty folder. Name a new one.")
+    data = data or next((name for name in settings["matrix"] or () if name.endswith(H5AD)), None)
+    if data is None:
+        raise click.UsageError("Missing option '--data'. Only an .h5ad matrix holds its own table.")
     draft = draft_plan(data, target, {key: value for key, value in settings.items() if value})
     table = str(Path(data).expanduser().absolute())
     _generate(folder.resolve(), {"data_path": table, "target": target, "_data_lines": draft.text()})
+    for place, name in draft.copies.items():
+        shutil.copyfile(Path(name).expanduser(), folder / place)
     click.echo(f"Made a study in `{folder}`. Its plan is `{folder / 'config' / 'config.yaml'}`.")
     click.echo("Git ignores the table's copy in `resources/`. To share it, use `git add --force`.")
     for hint in draft.hints:

@@ -205,7 +205,8 @@ class Plan(Section):
     @property
     def table_files(self) -> list[Path]:
         """The files that the table is made from."""
-        named = [Path(name).expanduser() for name in [*self.table.path, self.holdout.path] if name]
+        beside = self.table.matrix.files if self.table.matrix else []
+        named = [Path(name).expanduser() for name in [*self.table.path, self.holdout.path, *beside] if name]
         return named + [path for path in prepare_inputs(self.table) if not is_code(path)]
 
     @property

@@ -21,6 +21,7 @@ from unfooled.claims.unfitted import require_plain_target, split_checks
 from unfooled.claims.unfitted_work import UnfittedWork
 from unfooled.design import Design
 from unfooled.errors import AnalysisError, UserError, listing
+from unfooled.features.sparse import MATRIX, SKETCHES, named_features
 from unfooled.files import digest
 from unfooled.paper.cohorts import headcount
 from unfooled.records.base import Check, Finder, blocking
@@ -70,10 +71,15 @@ class EffectsWork(UnfittedWork):
         """What the user's function is given: no column that the plan leaves out."""
         unused = ("excluded", "not listed", "holdout column")
         roles, within = split.summary.roles, self.plan.shuffles.within
-        return frame[[name for name in frame.columns if roles.get(name) not in unused or name in within]]
+        names = [name for name in frame.columns if roles.get(name) not in unused or name in within]
+        names = [name for name in dict.fromkeys([*names, *split.features]) if name not in (MATRIX, *SKETCHES)]
+        return named_features(frame, names).frame().set_axis(frame.index)
 
     def _columns(self, frame: pd.DataFrame, design: Design, split: Split, names: list[str] | None) -> Columns:
-        features, confounds = frame[self._features(split)], frame[self.plan.table.confounds]
+        features, confounds = (
+            named_features(frame, self._features(split)).frame(),
+            frame[self.plan.table.confounds],
+        )
         rank, seed = self.claim.effects.rank, self.plan.replicates.seeds[0]
         return Columns.of(features, confounds, design, rank=rank, seed=seed, names=names)
 
