@@ -87,7 +87,7 @@ def _model(planned: CandidatePlan, target: Target, metric: Metric, sparse: bool)
         for name, value in shown.items()
         if not name.endswith("random_state") and " at 0x" not in str(value)
     }
-    settings = {
+    settings: dict[str, Any] = {
         "model": planned.source,
         "class": type(example).__name__,
         "params": shown,

@@ -42,6 +42,9 @@ class Features:
         """Less the column of this name, if there is one."""
         return self
 
+    def dates_as_days(self) -> Self:
+        return self
+
     # Views
 
     def frame(self) -> pd.DataFrame:

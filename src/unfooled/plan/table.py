@@ -182,6 +182,18 @@ class Data(Section):
         return {key: value for key, value in dump(self).items() if value or key not in later}
 
     @property
+    def folded(self) -> list[str]:
+        """Columns that become part of the target's, and that nothing sees by themselves."""
+        return [self.event.column] if self.event else []
+
+    @property
+    def labelling(self) -> dict[str, Any]:
+        """How the label is made, if it is not just the target's column. It is part of a frozen plan."""
+        if self.event:
+            return {"event": self.event.column}
+        return {"against": sorted(self.against)} if self.against else {}
+
+    @property
     def forward(self) -> bool:
         """Whether the units are blocks of time. Where there are groups, those are."""
         return self.group is None and (self.ordered or self.time is not None)

@@ -141,9 +141,9 @@ class Drawing:
         for group, style in zip(groups, [SERIES[0], SERIES[2], SERIES[1]], strict=False):
             axes.plot(group.x, group.y, label=group.label, drawstyle="steps-post", **style)
             if group.lower:
-                limits = np.array([group.lower, group.upper], dtype=float)
+                lower, upper = np.array([group.lower, group.upper], dtype=float)
                 axes.fill_between(
-                    group.x, *limits, step="post", color=style["color"], alpha=0.15, linewidth=0
+                    group.x, lower, upper, step="post", color=style["color"], alpha=0.15, linewidth=0
                 )
         axes.axvline(self.found.horizon or 0, label="Horizon", **GUIDE)
         counts = "; ".join(f"{g.label.lower()}, {g.events:,} of {g.at_risk[0]:,}" for g in groups)

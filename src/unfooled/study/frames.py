@@ -3,6 +3,7 @@
 import json
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 def save_frame(path: Path, frame: pd.DataFrame) -> None:
-    matrix = {}
+    matrix: dict[str, Any] = {}
     if MATRIX in frame:
         block, frame = gathered(frame[MATRIX]), frame.drop(columns=MATRIX)
         matrix = {part: getattr(block.X, part) for part in _SPARSE_PARTS} | {"names": np.array(block.names)}

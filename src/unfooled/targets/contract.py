@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.errors import AnalysisError, UserError
+from unfooled.plan.model import Plan
 from unfooled.plan.table import Data
 from unfooled.records.diagnostics import Diagnostics
 from unfooled.stats.leak import Correlations, segment_correlations
@@ -62,6 +63,8 @@ class Target(ABC):
     """Kinds with a lower number are offered a table first."""
     plain_metric: ClassVar[str]
     """The default of `shuffle_test`, as in scikit-learn."""
+    usual_score: ClassVar[str]
+    """What `stats.detectable` reckons in, with its article."""
     metric_tasks: ClassVar[tuple[str, ...]]
     """The values of `Metric.task` that can suit it."""
     leak_series: ClassVar[tuple[bool, ...]] = (False,)
@@ -103,6 +106,10 @@ class Target(ABC):
     def settled(self, frame: pd.DataFrame, data: Data) -> Self:
         """With whatever else its scoring needs of the plan and of the exploration rows."""
         return self
+
+    def check_plan(self, plan: Plan) -> None:
+        """Raise a `UserError` if the plan's decision cannot be made soundly for this kind of target."""
+        return
 
     @property
     def names(self) -> list:
@@ -156,6 +163,10 @@ class Target(ABC):
     def counted(self) -> list:
         """What `class_units` counts the units of."""
         return self.names
+
+    def having(self, code: int) -> str:
+        """Words for after "units", for one of those."""
+        return f"of class `{self.counted[code]}`"
 
     def scarcity(self, code: int, count: int) -> str:
         """A clause that says how few units one of those has."""

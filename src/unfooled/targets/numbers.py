@@ -34,6 +34,7 @@ class Numbers(Target):
     task = "regression"
     order = 100
     plain_metric = "r2"
+    usual_score = "an R²"
     metric_tasks = ("regression",)
 
     def __str__(self) -> str:

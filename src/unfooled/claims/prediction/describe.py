@@ -16,6 +16,7 @@ from unfooled.claims.description import (
     passed,
 )
 from unfooled.claims.prediction import people
+from unfooled.claims.prediction.outcome_words import outcome_words
 from unfooled.claims.prediction.passages import REFERENCES, VARIED, Passages, in_brief
 from unfooled.errors import listing
 from unfooled.paper.names import Plain, plain
@@ -45,11 +46,7 @@ class PredictionDescription(Description):
         return VARIED["model" if self.plan.table.forward else self.plan.replicates.vary]
 
     def question(self) -> str:
-        if event := self.plan.table.event:
-            return (
-                f"Can the time to the event in {code(event.column)} be predicted better than by the baseline?"
-            )
-        return f"Can {code(self.plan.table.target)} be predicted better than by the baseline?"
+        return f"Can {outcome_words(self.plan.table).subject} be predicted better than by the baseline?"
 
     def scope(self) -> str:
         data = self.plan.table
@@ -105,11 +102,7 @@ class PredictionDescription(Description):
         yield from UNSEEN_LEAKS
         if not (data.group or data.site or data.time or data.ordered):
             yield "No group, site or time was declared, so the result assumes independent rows from one site."
-        if data.event:
-            yield (
-                "Censoring is taken to say nothing of a row's risk, beyond what its features say. The C-index"
-                " is for follow-up as long as this study's, and a competing event counts as censoring."
-            )
+        yield from outcome_words(data).limitations
         if data.site:
             yield (
                 f"The result holds within the levels of `{data.site}` in this table. For new sites, make it"

@@ -42,7 +42,7 @@ def what_designs_detect(exploration: Exploration, *, unexplored: bool) -> list[s
     plan = exploration.plan
     if exploration.design.clock:
         return ["With time, power depends on how long the errors persist. The first run reports it."]
-    score = "a C-index" if plan.table.event else "an AUC" if exploration.target.names else "an R²"
+    score = exploration.target.usual_score
     holdout, registered = (
         "no model, since there are too few units"
         if each is None

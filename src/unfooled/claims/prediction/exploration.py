@@ -22,7 +22,6 @@ from unfooled.features.table import TableFeatures
 from unfooled.metrics import find_metric
 from unfooled.plan.decision import TIMED, Direction
 from unfooled.plan.model import BASELINE, Plan
-from unfooled.plan.table import AT_THE_HORIZON
 from unfooled.records.evidence import Split
 from unfooled.stats.curves import bends, improves_fit, knots_of
 from unfooled.stats.holdout import exploration_blocks
@@ -182,21 +181,6 @@ class Exploration:
             self._foldings[seed] = make_folds(self.design, replicates.folds, seed)
         return self._foldings[seed]
 
-    def _validate_horizon(self) -> None:
-        """What decides may not rest on a default that moves with the rows."""
-        event, decision = self.plan.table.event, self.plan.decision
-        if event and decision.at_the_horizon and event.horizon is None:
-            raise UserError(
-                "`decision` has a metric at the horizon, so the plan must say when that is. Under `data`,"
-                f" write `event: {{column: {event.column}, horizon: {self.target.horizon:g}}}`, with your own"
-                " time."
-            )
-        if self.plan.registered and decision.metric in AT_THE_HORIZON:
-            raise UserError(
-                f"A registered test by `{decision.metric}` could take a pattern in who is censored for"
-                " signal. Set `metric: c_index` under `decision`; the other metrics are still reported."
-            )
-
     def validate(self) -> None:
         """Refuse every name in the plan that the table does not bear out, before any fit."""
         plan, decision = self.plan, self.plan.decision
@@ -205,13 +189,13 @@ class Exploration:
         columns += [("controls", control.target) for control in plan.controls]
         columns += [("decision.safeguards", guard.by) for guard in decision.safeguards if guard.by]
         for key, column in columns:
-            if plan.table.event and column == plan.table.event.column:
+            if column in plan.table.folded:
                 raise UserError(f"`{key}` names `{column}`, which is part of the label. Name another column.")
             require(self.frame.columns, column, key, "the table")
             if column == plan.table.target and key != "decision.safeguards":
                 raise UserError(f"`{key}` names the target `{column}`. Name another column.")
         _ = self.metric
-        self._validate_horizon()
+        self.target.check_plan(plan)
         metrics = [("report.metrics", name) for name in plan.report.metrics]
         metrics += [
             ("decision.safeguards", guard.metric) for guard in decision.safeguards if guard.metric != TIMED

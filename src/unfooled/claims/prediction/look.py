@@ -88,7 +88,7 @@ class Look:
         if units < FEWEST_UNITS:
             return f"The holdout has {units} independent units, and an interval needs {FEWEST_UNITS}."
         if (size.per_class < fewest).any():
-            rare = "with an event" if self.exploration.plan.table.event else "of one class"
+            rare = self.exploration.target.having(int(size.per_class.argmin()))
             return f"The holdout has {size.per_class.min()} units {rare}, and an interval needs {fewest}."
         return None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from unfooled.claims.describe import code, counted, level, names, series
 from unfooled.claims.description import Said, findings, passed
 from unfooled.claims.prediction import people
+from unfooled.claims.prediction.outcome_words import outcome_words
 from unfooled.plan.model import Plan
 from unfooled.records.audit import Audit, Confirmation, DataSummary
 from unfooled.records.candidates import CandidateRecord
@@ -112,9 +113,7 @@ class Passages:
 
     def table(self, data: DataSummary) -> Iterator[Said]:
         table, audit = self.plan.table, self.audit
-        task = f"{len(data.classes)} classes" if data.classes else "a measurement"
-        if table.event:
-            task = f"the time to an event, or to censoring, as {code(table.event.column)} says"
+        task = outcome_words(table).kind(data)
         yield (
             "table",
             (
@@ -177,11 +176,8 @@ class Passages:
 
     def _model(self, candidate: CandidateRecord) -> str:
         entry, words = self.plan.compared[candidate.name], in_brief(self.plan, candidate)
-        if (
-            self.plan.table.event
-            and _KINDS.get(candidate.settings.get("class", ""), "a Cox model") != "a Cox model"
-        ):
-            words += ", fitted to log-rank scores"
+        if candidate.settings.get("class") in _KINDS.keys() - {"CoxRegression"}:
+            words += outcome_words(self.plan.table).stock_fit
         if entry.tune:
             return f"{words}, with {names(list(entry.tune))} tuned in inner folds"
         if "components" in candidate.settings:
@@ -326,28 +322,7 @@ class Passages:
                 f" and Tibshirani 1993).{approximate}"
             ),
         )
-        if look.curves and look.curves.horizon is not None:
-            event = self.plan.table.event
-            chosen = (
-                "set in the plan" if event and event.horizon else "about the median follow-up in development"
-            )
-            yield (
-                "output",
-                (
-                    "The model gives a risk score, whose concordance is Harrell's C-index (Harrell et al."
-                    f" 1982). The horizon was {code(look.target)} = {look.curves.horizon:g} ({chosen}), and"
-                    " scores at the horizon weigh rows by the inverse Kaplan-Meier chance of being"
-                    " uncensored (Graf et al. 1999)."
-                ),
-            )
-        if look.positive is not None and look.curves and look.curves.calibration:
-            yield (
-                "output",
-                (
-                    f"The model gives a probability of {code(look.target)} = {code(look.positive)};"
-                    " sensitivity and specificity are for the class that it predicts."
-                ),
-            )
+        yield from (("output", sentence) for sentence in outcome_words(self.plan.table).output(look))
         if columns := list(dict.fromkeys(group.column for group in look.subgroups)):
             yield "subgroups", f"Subgroups by {names(columns, 20)} were named before the test."
 

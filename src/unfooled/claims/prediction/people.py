@@ -2,7 +2,8 @@
 
 import math
 
-from unfooled.claims.describe import code, counted, series
+from unfooled.claims.describe import code, counted
+from unfooled.claims.prediction.outcome_words import outcome_words
 from unfooled.plan.model import Plan
 from unfooled.records.audit import DataSummary
 from unfooled.records.paper import Headcount
@@ -31,11 +32,7 @@ def size(plan: Plan, data: DataSummary, counts: Headcount) -> str:
 
 
 def _by_class(plan: Plan, counts: dict[str, int]) -> str:
-    (first, count), *others = counts.items()
-    if plan.table.event:
-        return f"{count:,} with the event"
-    each = [f"{count:,} with {code(plan.table.target)} = {code(first)}"]
-    return series(each + [f"{count:,} with {code(label)}" for label, count in others], most=5)
+    return outcome_words(plan.table).counts(counts)
 
 
 def rows(plan: Plan, count: int) -> str:

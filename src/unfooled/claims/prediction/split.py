@@ -71,10 +71,7 @@ def _contents(plan: Plan, sealing: Sealing, explored: Bools, active: Bools) -> d
     sides = [total(sealing.past.prints[rows]) for rows in (explored, active)]
     declared_structure = data.model_dump(include={"group", "site", "time", "ordered", "positive"})
     features = table.features_of(table.frame[used]).digests(sealing.past.prints[used])
-    if data.event:
-        declared_structure["event"] = data.event.column
-    if data.against:
-        declared_structure["against"] = sorted(data.against)
+    declared_structure |= data.labelling
     if data.horizon is not None:
         declared_structure["horizon"] = data.horizon
     return features | {"": digest(sides, declared_structure)}
@@ -152,7 +149,7 @@ def split_table(
     if not used.any():
         raise UserError("`holdout` leaves no labelled row to explore. Seal fewer rows.")
 
-    rows = frame[used].drop(columns=[*SKETCHES, data.event and data.event.column], errors="ignore")
+    rows = frame[used].drop(columns=[*SKETCHES, *data.folded], errors="ignore")
     inside = _units_of(plan, table, units, used, target)
     unit = inside.unit
     if data.forward:

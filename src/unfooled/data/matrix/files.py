@@ -49,7 +49,7 @@ def _reading(name: str) -> Iterator[Path]:
 def _h5ad_parts(name: str, *keys: str) -> list[Any]:
     """Only these parts are loaded."""
     try:
-        import h5py
+        import h5py  # type: ignore[import-untyped]
         from anndata.io import read_elem
     except ImportError:
         raise UserError(
@@ -195,13 +195,15 @@ def _tabular(name: str, data: Data, matrix: Matrix, ids: Collection[str], table_
     expected = Expected(missing=data.missing, identifiers=named, unused=lambda column: column not in ids)
     table = read_table(Path(name).expanduser(), options, expected)
     frame = table.frame
-    labels = [column for column in frame if column in (*named, table.row_names) or column == frame.columns[0]]
+    labels = [
+        str(column) for column in frame if column in (*named, table.row_names) or column == frame.columns[0]
+    ]
     if not by_id:
         words = [str(each) for each, kind in frame.dtypes.items() if kind.kind != "f" or each in named]
         if _in_rows(name, (len(frame), frame.shape[1] - len(words)), table_rows, None, matrix):
             return _by_rows(name, data, options, next(iter(words), None))
         return _by_columns(name, frame, table.row_names, ())
-    labels += [column for column, kind in frame.dtypes.items() if kind.kind == "O"]
+    labels += [str(column) for column, kind in frame.dtypes.items() if kind.kind == "O"]
     spelt = set(map(spelling, ids))  # `007` may have been read as a number here
     hits = {str(column): len(spelt.intersection(map(spelling, frame[column]))) for column in labels}
     key = data.id if data.id in hits else max(hits, key=hits.__getitem__)

@@ -39,6 +39,7 @@ class Classes(Target):
     task = "classification"
     order = 50
     plain_metric = "accuracy"
+    usual_score = "an AUC"
     metric_tasks = ("classes", "binary")
     leak_series = (False, True)
 

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unfooled.errors import AnalysisError, UserError
-from unfooled.plan.table import Data
+from unfooled.plan.model import Plan
+from unfooled.plan.table import AT_THE_HORIZON, Data
 from unfooled.records.diagnostics import Diagnostics
 from unfooled.stats.association import rank_scores, renumbered
 from unfooled.stats.metrics import Metric
@@ -43,6 +44,7 @@ class Survival(Target):
     task = "survival"
     order = 10
     plain_metric = "c_index"
+    usual_score = "a C-index"
     metric_tasks = ("survival",)
 
     event: str = "event"
@@ -88,6 +90,20 @@ class Survival(Target):
             )
         return replace(self, event=data.event.column, horizon=float(horizon))
 
+    def check_plan(self, plan: Plan) -> None:
+        """What decides may not rest on a default that moves with the rows."""
+        event, decision = plan.table.event, plan.decision
+        if event and decision.at_the_horizon and event.horizon is None:
+            raise UserError(
+                "`decision` has a metric at the horizon, so the plan must say when that is. Under `data`,"
+                f" write `event: {{column: {event.column}, horizon: {self.horizon:g}}}`, with your own time."
+            )
+        if plan.registered and decision.metric in AT_THE_HORIZON:
+            raise UserError(
+                f"A registered test by `{decision.metric}` could take a pattern in who is censored for"
+                " signal. Set `metric: c_index` under `decision`; the other metrics are still reported."
+            )
+
     @property
     def _horizon(self) -> float:
         assert self.horizon is not None
@@ -122,6 +138,9 @@ class Survival(Target):
     def class_units(self, y: Floats, unit: Ints) -> Ints:
         """Only events tell anything, so folds, the holdout and power count the units that have one."""
         return np.array([len(np.unique(unit[y > 0]))])
+
+    def having(self, code: int) -> str:
+        return "with an event"
 
     def scarcity(self, code: int, count: int) -> str:
         return f"only {count} independent {'unit has' if count == 1 else 'units have'} an event"
