@@ -16,9 +16,10 @@ from unfooled.stats.packing import Hashes
 def raised(values: NDArray, steps: NDArray) -> NDArray:
     """Each number raised by `steps` of its column's SD. Counts stay whole, and are never lowered."""
     with np.errstate(invalid="ignore"):
-        rise = steps * np.nan_to_num(pd.DataFrame(values).std().to_numpy(dtype=float))
-        whole = (np.nan_to_num(values) % 1 == 0).all(axis=0)
-    return values + np.where(whole, np.ceil(rise), rise).astype(values.dtype)
+        rise = steps * np.nan_to_num(pd.DataFrame(values, copy=False).std().to_numpy(dtype=float))
+        whole = ~(np.floor(values) < values).any(axis=0)
+    np.ceil(rise, out=rise, where=whole)
+    return values + rise.astype(values.dtype, copy=False)
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,11 @@ def _after(step: Any, terms: list[Term]) -> list[Term]:
     return kept if isinstance(step, SimpleImputer) else [replace(term, scale=np.nan) for term in kept]
 
 
+def terms_after(step: Any, features: list[str]) -> list[Term]:
+    """What each output of a fitted step is, if it blends no columns."""
+    return _after(step, [Term(name) for name in features])
+
+
 @dataclass(frozen=True)
 class Reading:
     """The last step of a model, and the terms that reach it."""

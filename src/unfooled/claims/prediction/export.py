@@ -1,5 +1,6 @@
 """What a paper needs from the explored rows: predictions, the model, its features and its learning curve."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,8 @@ SHOWN = 30
 MOST_COEFFICIENTS = 12
 """Of one feature, in `audit.json`."""
 MOST_REPLICATES = 5
+CURVE_CELLS = 10_000_000
+"""A learning curve takes fewer replicates of a table that is large beside this."""
 Attach = Callable[[str, Callable[[Path], None]], None]
 
 
@@ -95,11 +98,14 @@ def _fold_models(exploration: Exploration, name: str, seed: int) -> Iterator[Any
 
 def _scorer(exploration: Exploration, X: pd.DataFrame, model: Any, test: Ints) -> FittedFold:
     from unfooled.learners.engine import outputs_of
+    from unfooled.paper.wide import narrow_form
 
+    X = X.take(test)
+    model, inputs = narrow_form(model, X) or (model, None)
     problem, cell = exploration.bare_problem, exploration.folding().cell
     target, wanted = problem.target, problem.metric.needs == "probabilities"
 
-    def score(copies: pd.DataFrame, places: Ints) -> Floats:
+    def score(copies: Any, places: Ints) -> Floats:
         with guarded():
             outputs = outputs_of(
                 model, copies, classes=target.classes, probabilities=wanted, horizon=target.horizon
@@ -110,7 +116,7 @@ def _scorer(exploration: Exploration, X: pd.DataFrame, model: Any, test: Ints) -
             problem.sample(np.tile(problem.design.y[rows], (len(starts), 1)), each, cell[rows])
         )
 
-    return FittedFold(X.take(test), score)
+    return FittedFold(X, score, inputs)
 
 
 def _by_weight(
@@ -167,6 +173,7 @@ def learning_curve(
     """Cross-validation again with smaller training folds. `whole` are the scores with full ones."""
     plan, candidate = exploration.plan, exploration.candidate(name)
     problem, seeds = exploration.problem(name), plan.replicates.seeds[:MOST_REPLICATES]
+    seeds = seeds[: max(1, CURVE_CELLS // max(1, math.prod(problem.features.shape)))]
 
     def point(folding: Folding, scores: list[float]) -> LearningPoint:
         rows, units = training_size(folding)
