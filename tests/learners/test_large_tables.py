@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from learners.cases import assert_matches, case, scaled
-from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import KFold, TimeSeriesSplit
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
+from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from unfooled.data.reading import delimited, read_table
@@ -62,6 +62,22 @@ def test_least_squares_with_columns_that_all_but_repeat_others(noise):
     table = case(rows=400, columns=8, classes=0)
     table.X[:, 5:] = table.X[:, :3] * 2 - table.X[:, 1:4] + noise * table.X[:, 5:]
     assert_matches(scaled(LinearRegression()), table, "least-squares block solver")
+
+
+@pytest.mark.parametrize("shape", [(60, 300, 2), (60, 300, 3), (600, 6, 2), (600, 6, 3)])
+@pytest.mark.parametrize(
+    ("model", "grid"),
+    [
+        (RidgeClassifier(), {"ridgeclassifier__alpha": [1, 300, 10_000]}),
+        (LogisticRegression(), {"logisticregression__C": [0.001, 0.03, 1]}),
+    ],
+)
+def test_a_search_whose_folds_move_with_the_labels(model, grid, shape):
+    table = case(0, *shape, vectors=4, quirks=["constant"])
+    table.folds = table.folds[:1]
+    name, tolerance = ("ridge", 1e-6) if type(model) is RidgeClassifier else ("logistic", 5e-3)
+    search = GridSearchCV(scaled(model), grid, cv=3)
+    assert_matches(search, table, f"grid search over the {name} block solver", tolerance)
 
 
 @pytest.mark.parametrize("splitter", [KFold(3), TimeSeriesSplit(3)])

@@ -77,6 +77,14 @@ def test_logistic(table, C, weights):
 
 
 @examples(20)
+@given(cases(columns=[90, 700]), STRENGTHS, WEIGHTS)
+def test_logistic_stops_where_the_estimator_does_on_a_wide_table(table, C, weights):
+    assert_matches(
+        scaled(LogisticRegression(C=C, class_weight=weights)), table, "logistic block solver", 1e-6
+    )
+
+
+@examples(20)
 @given(
     cases(classes=[0, 2, 3]), st.integers(1, 8), st.sampled_from(["uniform", "distance"]), st.integers(1, 2)
 )

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 
 from unfooled.learners.folds import FoldFeatures, Unsuited
 from unfooled.learners.refits import Request
-from unfooled.learners.solvers import imputing, inner_folds
+from unfooled.learners.solvers import imputing, inner_folds, wide
 from unfooled.learners.solvers.contract import Solver, class_counts, pieces
 from unfooled.learners.solvers.linear import method_of
 from unfooled.learners.solvers.masked import Masked, all_rows_of
@@ -20,7 +20,7 @@ from unfooled.learners.solvers.ranking import InnerOutputs, check_suits, metric_
 from unfooled.learners.solvers.stacks import shared_basis, stacked
 from unfooled.learners.tuning import GridPoint, at_chosen_points, grid_points
 from unfooled.stats.metrics import Metric
-from unfooled.stats.outputs import Fold, Ints, Outputs, joined
+from unfooled.stats.outputs import Floats, Fold, Ints, Outputs, joined
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,10 @@ class _Search:
             columns = features.shared(shared_basis).train[0, 1:]  # every inner fold lies in the rows' span
         penalty = min(point.method.penalty for point in self.linear)
 
-        def coordinates(head: imputing.Head, train: Ints, test: Ints) -> Coordinates:
+        def coordinates(head: imputing.Head, train: Ints, test: Ints) -> Coordinates | wide.Spanned:
+            weighs = head.scales and len(columns) > columns.shape[1] and not len(gappy)
+            if weighs and (found := wide.standardised_folds(features.shared(wide.centred), (train, test))):
+                return found
             if tall:
                 whole = features.shared(all_rows_of, head.scales)
                 return Masked.of(whole, (train, test), head.strategy or "mean", scales=head.scales)
@@ -103,8 +106,9 @@ class _Search:
         for run in pieces(len(known), columns.shape[1] * (1 if tall else min(columns.shape)) // 8):
             bases = {head: coordinates(head, fold[0][run], fold[1][run]) for head in heads}
             outputs = []
-            for head, method, decide in self.linear:
-                outputs.append(method.outputs(decide(bases[head], known[run], request), request))
+            for point in self.linear:
+                decisions = point.decisions(bases[point.head], known[run], request)
+                outputs.append(point.method.outputs(decisions, request))
             parts.append(outputs)
         return parts
 
@@ -115,6 +119,13 @@ class _Linear(NamedTuple):
     head: imputing.Head
     method: Method
     decide: Decide
+
+    def decisions(self, coordinates: Coordinates | wide.Spanned, labels: NDArray, request: Request) -> Floats:
+        if not isinstance(coordinates, wide.Spanned):
+            return self.decide(coordinates, labels, request)
+        if self.method.on_spanned:
+            return self.method.on_spanned(coordinates, labels, request)
+        return self.decide(coordinates.basis, labels, request)
 
 
 def _linear(routes: list[GridPoint]) -> list[_Linear]:

@@ -14,7 +14,7 @@ _OVERSHOOT = 0.8
 """A step stands unless the slope at its end is uphill by more than this share of the slope at its start."""
 
 
-def _direction(slope: Floats, history: list[tuple[Floats, Floats, Floats]], scale: Floats) -> Floats:
+def direction_from(slope: Floats, history: list[tuple[Floats, Floats, Floats]], scale: Floats) -> Floats:
     """The two-loop recursion (Nocedal 1980). An entry whose inverse curvature is 0 has no effect."""
     direction = -slope
     shares = []
@@ -66,7 +66,7 @@ def minimise(
         np.divide(curvature, np.vecdot(change, change), out=scale, where=informative)
         point, slope = point + stands[:, None] * step, slope + stands[:, None] * change
         shorter = step[~stands] * (descent[~stands] / curvature[~stands])[:, None]
-        step = _direction(slope, history, scale)
+        step = direction_from(slope, history, scale)
         step[~stands] = shorter
     return found
 

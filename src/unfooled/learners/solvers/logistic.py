@@ -1,10 +1,12 @@
 """Binary and multinomial logistic regression with an L2 penalty, run to convergence.
 
 Each problem is rescaled by its Hessian at the intercept-only model. That Hessian is diagonal in principal
-coordinates, and shuffled labels leave the solution near it, so a few steps suffice.
+coordinates, and shuffled labels leave the solution near it, so a few steps suffice. On a wide table the
+estimator's default `tol` stops far from there, and its own steps are followed instead.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,20 +15,25 @@ from numpy.typing import NDArray
 from scipy.linalg import helmert
 from sklearn.linear_model import LogisticRegression
 
+from unfooled.learners.folds import FoldFeatures, Pair, dense
 from unfooled.learners.libraries import only_sets
 from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import indicators, pieces, row_weights
 from unfooled.learners.solvers.descent import minimise
+from unfooled.learners.solvers.early_stop import follow
 from unfooled.learners.solvers.methods import Coordinates, Method, is_positive, plain_weights, rotation_free
 from unfooled.learners.solvers.stacks import all_but_intercept
-from unfooled.stats.outputs import Floats, Ints
+from unfooled.learners.solvers.wide import Spanned, spanned
+from unfooled.stats.outputs import Bools, Floats, Ints
 
 TOLERANCE = 1e-3
 CONVERGED = 1e-8
 STOPPED_EARLY = 5e-2
 """The tolerance where `tol` is above `CONVERGED`. On wide or unscaled tables such a fit stops further off."""
-LAST_STEP = 1e-5
-"""The root mean square change of the decision values at which a fit ends."""
+LAST_STEP, ROUGH_LAST_STEP = 1e-5, 1e-3
+"""The root mean square change of the decision values at which a fit ends: converged, or stopped early."""
+ROWS_A_COLUMN = 4
+"""With fewer, a table is wide."""
 _UNDERSTOOD = (
     *("C", "alpha", "penalty", "l1_ratio", "class_weight"),
     *("solver", "tol", "max_iter", "random_state", "n_jobs"),
@@ -64,7 +71,12 @@ def _at_the_priors(priors: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _coefficients(
-    basis: Coordinates, labels: NDArray, weights: Floats | None, classes: int, strength: float
+    basis: Coordinates,
+    labels: NDArray,
+    weights: Floats | None,
+    classes: int,
+    strength: float,
+    last_step: float,
 ) -> Floats:
     """(B, W, 1 + r)."""
     labels, weights = basis.placed(labels, weights)
@@ -113,16 +125,71 @@ def _coefficients(
 
     everyone = np.arange(count)
     slope = scaled(basis.sums(first_errors), everyone)
-    return unscaled(minimise(gradient_of, slope, LAST_STEP), everyone)
+    return unscaled(minimise(gradient_of, slope, last_step), everyone)
 
 
 def _decide(model: Any, strength: float, basis: Coordinates, labels: NDArray, request: Request) -> Floats:
     classes = request.class_count
+    last_step = LAST_STEP if model.tol <= CONVERGED else ROUGH_LAST_STEP
     coefficients = []
     for piece in pieces(len(labels), (labels.shape[1] + 4 * basis.squares.shape[1]) * (classes - 1), 32):
         weights = row_weights(model.class_weight, labels[piece], request)
-        coefficients.append(_coefficients(basis.part(piece), labels[piece], weights, classes, strength))
+        coefficients.append(
+            _coefficients(basis.part(piece), labels[piece], weights, classes, strength, last_step)
+        )
     return basis.predicted(np.concatenate(coefficients))
+
+
+def _stopped_early(
+    model: Any, strength: float, wide: Spanned, labels: NDArray, vectors: Ints, request: Request
+) -> Floats:
+    """(B, W, 1 + r): where scikit-learn's `lbfgs` stops, for these of the label vectors."""
+    classes, labels = request.class_count, labels[vectors]
+    members = indicators(labels, classes) if classes > 2 else labels[:, None] > 0
+    weights = row_weights(model.class_weight, labels, request)
+    weights = np.ones(labels.shape) if weights is None else weights
+    totals, lines = weights.sum(axis=1), members.shape[1]
+
+    def objective(points: Floats, at: Ints) -> tuple[Floats, Floats]:
+        basis, coefficients = wide.basis.part(vectors[at]), points.reshape(len(at), lines, -1)
+        values = basis.values(coefficients)
+        top = np.maximum(values, 0) if classes == 2 else values.max(axis=1, keepdims=True)
+        odds = np.exp(values - top)
+        all_odds = odds + np.exp(-top) if classes == 2 else odds.sum(axis=1, keepdims=True)
+        losses = (np.log(all_odds) + top)[:, 0] - (members[at] * values).sum(axis=1)
+        pull = strength * basis.penalised(coefficients).reshape(points.shape)
+        slopes = basis.sums((odds / all_odds - members[at]) * weights[at, None]).reshape(points.shape)
+        value = np.vecdot(losses, weights[at]) + np.vecdot(pull, points) / 2
+        return value / totals[at], (slopes + pull) / totals[at, None]
+
+    def is_flat(slopes: Floats, at: Ints) -> Bools:
+        return wide.is_flat(slopes.reshape(len(at), lines, -1), vectors[at], model.tol)
+
+    shape = (len(labels), lines * wide.basis.squares.shape[1])
+    return follow(objective, is_flat, shape, model.max_iter).reshape(len(labels), lines, -1)
+
+
+def _decide_wide(model: Any, strength: float, wide: Spanned, labels: NDArray, request: Request) -> Floats:
+    runs = pieces(len(labels), 4 * labels.shape[1] * (request.class_count - 1), 32)
+    vectors = np.arange(len(labels))
+    found = [_stopped_early(model, strength, wide, labels, vectors[run], request) for run in runs]
+    return wide.basis.predicted(np.concatenate(found))
+
+
+def _following_lbfgs(
+    converging: Method, decide_wide: Callable[[Spanned, NDArray, Request], Floats]
+) -> Method:
+    def on_features(features: FoldFeatures, labels: NDArray, request: Request) -> Floats:
+        rows, columns = features.shared(_shape)
+        if rows < ROWS_A_COLUMN * columns and (wide := spanned(features)):
+            return decide_wide(wide, labels, request)
+        return converging.on_features(features, labels, request)
+
+    return replace(converging, on_features=on_features, on_spanned=decide_wide)
+
+
+def _shape(pair: Pair) -> tuple[int, int]:
+    return dense(pair).train.shape
 
 
 def _strength(model: Any) -> float | None:
@@ -149,7 +216,10 @@ def method(model: Any) -> Method | None:
     ):
         decide = partial(_decide, model, strength)
         tolerance = TOLERANCE if model.tol <= CONVERGED else STOPPED_EARLY
-        return rotation_free(
+        found = rotation_free(
             "logistic", decide, penalty=strength, has_probabilities=True, tolerance=tolerance
         )
+        if model.tol > CONVERGED and model.solver in {"auto", "lbfgs"}:
+            return _following_lbfgs(found, partial(_decide_wide, model, strength))
+        return found
     return None

@@ -5,6 +5,7 @@ adds a multiple of each column's gaps. So tall data is never copied or factorise
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from unfooled.stats.outputs import Floats, Fold, Ints
 
 _CONSTANT = 1e-12
 """A column with less of its whole variance than this inside a fold is constant there."""
+_PRODUCTS_A_ROW = 20
+"""About what iterating costs, in products of a row with the coefficients."""
 
 
 class AllRows(NamedTuple):
@@ -48,6 +51,13 @@ def all_rows_of(pair: Pair, scales: bool) -> AllRows:
     return AllRows(columns, gappy, gaps.astype(np.float64), axes, rotated, np.r_[rows, abs(squares)][None])
 
 
+def _among_all(values: NDArray | float, train: Ints, rows: int) -> NDArray:
+    """(B, rows): the values at each vector's training rows, and 0 at the others."""
+    placed = np.zeros(len(train) * rows, np.asarray(values).dtype)
+    placed[train + rows * np.arange(len(train))[:, None]] = values
+    return placed.reshape(-1, rows)
+
+
 @dataclass(frozen=True)
 class Masked:
     """Stands in for a `Basis`, though its coordinates are only nearly orthogonal."""
@@ -55,6 +65,8 @@ class Masked:
     whole: AllRows
     train: Ints
     test: Ints
+    mask: Floats
+    """(B, n): 1 at the training rows."""
     fills: Floats
     """(B, 1, g): what each vector's fold imputes."""
     variances: Floats
@@ -63,8 +75,7 @@ class Masked:
     @classmethod
     def of(cls, whole: AllRows, fold: Fold, strategy: str, *, scales: bool) -> "Masked":
         train, test = fold
-        mask = np.zeros((len(train), whole.columns.shape[1]))
-        np.put_along_axis(mask, train, 1, axis=1)
+        mask = _among_all(1.0, train, whole.columns.shape[1])
         rows, missing, sums = train.shape[1], mask @ whole.gaps.T, mask @ whole.columns.T
         if strategy == "median":
             holed = np.where(whole.gaps, np.nan, whole.columns[whole.gappy])
@@ -78,23 +89,21 @@ class Masked:
             squares[:, whole.gappy] += missing * fills**2
             variances = squares / rows - (sums / rows) ** 2
             variances[variances < _CONSTANT] = 1
-        return cls(whole, train, test, fills[:, None], np.pad(variances, ((0, 0), (1, 0)))[:, None])
+        return cls(whole, train, test, mask, fills[:, None], np.pad(variances, ((0, 0), (1, 0)))[:, None])
 
     @property
     def squares(self) -> Floats:
         return self.whole.squares
 
     def part(self, vectors: slice | np.ndarray) -> "Masked":
-        names = ("train", "test", "fills", "variances")
+        names = ("train", "test", "mask", "fills", "variances")
         return replace(self, **{name: getattr(self, name)[vectors] for name in names})
 
     def placed(self, labels: NDArray, weights: Floats | None) -> tuple[NDArray, Floats]:
         """The training rows' labels and weights among all rows. The others weigh nothing."""
-        shape = len(labels), self.whole.columns.shape[1]
-        all_labels, all_weights = np.zeros(shape, labels.dtype), np.zeros(shape)
-        np.put_along_axis(all_labels, self.train, labels, axis=1)
-        np.put_along_axis(all_weights, self.train, 1 if weights is None else weights, axis=1)
-        return all_labels, all_weights
+        rows = self.mask.shape[1]
+        all_weights = self.mask if weights is None else _among_all(weights, self.train, rows)
+        return _among_all(labels, self.train, rows), all_weights
 
     def values(self, coefficients: Floats) -> Floats:
         whole = self.whole
@@ -114,6 +123,23 @@ class Masked:
     def penalised(self, coefficients: Floats) -> Floats:
         axes = self.whole.axes[None]
         return times(times(coefficients, axes) * self.variances, axes.mT)
+
+    @cached_property
+    def products(self) -> Floats | None:
+        """(B, 1 + p, 1 + p): each fold's sums of products of the columns, or None where they would be costly.
+
+        Unshuffled stratified folds differ only in a few rows at their edges, and the rest is summed once.
+        """
+        whole = self.whole
+        counts = self.mask.sum(axis=0)
+        moving = np.flatnonzero((counts > 0) & (counts < len(self.train)))
+        if len(whole.gappy) or len(moving) * len(whole.axes) > _PRODUCTS_A_ROW * len(counts):
+            return None
+        columns = np.vstack([np.ones(len(counts)), whole.columns])
+        steady, edges = columns[:, counts == len(self.train)], columns[:, moving].T
+        pairs = (edges[:, :, None] * edges[:, None, :]).reshape(len(moving), len(columns) ** 2)
+        taken = self.mask[:, moving] @ pairs
+        return taken.reshape(-1, len(columns), len(columns)) + steady @ steady.T
 
     def predicted(self, coefficients: Floats) -> Floats:
         return np.take_along_axis(self.values(coefficients), self.test[:, None], axis=-1)

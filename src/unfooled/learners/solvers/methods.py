@@ -15,6 +15,7 @@ from unfooled.learners.refits import Request
 from unfooled.learners.solvers.contract import EXACT
 from unfooled.learners.solvers.masked import Masked
 from unfooled.learners.solvers.stacks import Basis, Stack, shared_basis
+from unfooled.learners.solvers.wide import Spanned
 from unfooled.stats.outputs import Floats, Outputs
 
 Coordinates = Basis | Masked
@@ -32,6 +33,8 @@ class Method:
     tolerance: float = EXACT
     on_basis: Decide | None = None
     penalty: float = 0
+    on_spanned: Callable[[Spanned, NDArray, Request], Floats] | None = None
+    """Takes the place of `on_basis` on wide tables, for a method that needs their columns too."""
 
     def outputs(self, decisions: Floats, request: Request) -> Outputs:
         if request.classes is None:

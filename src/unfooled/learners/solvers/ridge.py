@@ -13,7 +13,7 @@ from unfooled.learners.solvers.contract import indicators, pieces, row_weights
 from unfooled.learners.solvers.descent import conjugate_gradients
 from unfooled.learners.solvers.masked import Masked
 from unfooled.learners.solvers.methods import Coordinates, Method, is_positive, plain_weights, rotation_free
-from unfooled.learners.solvers.stacks import Basis, all_but_intercept
+from unfooled.learners.solvers.stacks import Basis, all_but_intercept, times
 from unfooled.stats.outputs import Floats
 
 
@@ -31,6 +31,8 @@ def _targets(labels: NDArray, request: Request) -> Floats:
 def _ridge(model: Any, basis: Coordinates, labels: NDArray, request: Request) -> Floats:
     penalty = model.alpha * all_but_intercept(basis.squares)
     weights = row_weights(getattr(model, "class_weight", None), labels, request)
+    if isinstance(basis, Masked) and weights is None and basis.products is not None:
+        return basis.predicted(_direct(basis, basis.products, labels, model.alpha, request))
     coefficients = []
     for piece in pieces(len(labels), labels.shape[1], 16):
         part = basis.part(piece)
@@ -44,6 +46,15 @@ def _ridge(model: Any, basis: Coordinates, labels: NDArray, request: Request) ->
         else:
             coefficients.append(_weighted(part, _targets(labels[piece], request), weight, penalty))
     return basis.predicted(np.concatenate(coefficients))
+
+
+def _direct(basis: Masked, products: Floats, labels: NDArray, alpha: float, request: Request) -> Floats:
+    """Each fold's own normal equations, in the columns themselves."""
+    axes = basis.whole.axes[None]
+    placed, mask = basis.placed(labels, None)
+    moments = times(basis.sums(_targets(placed, request) * mask[:, None]), axes)
+    penalised = products + alpha * basis.variances * np.eye(products.shape[1])
+    return times(np.linalg.solve(penalised, moments.mT).mT, axes.mT)
 
 
 def _masked(basis: Masked, targets: Floats, weights: Floats, alpha: float) -> Floats:

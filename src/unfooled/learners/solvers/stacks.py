@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unfooled.learners.folds import Pair, dense
-from unfooled.stats.outputs import Bools, Floats
+from unfooled.stats.outputs import Bools, Floats, Ints
 
 EPSILON = float(np.finfo(np.float64).eps)
 _WELL_CONDITIONED = 1e-7
 """Above this ratio of eigenvalues, a Gram matrix keeps nine digits. Below it, the slower SVD is used."""
 
 
-def times(rows: Floats, matrices: Floats) -> Floats:
+def times(rows: NDArray, matrices: NDArray) -> Floats:
     """(B, W, a) by (1 or B, a, b). A single matrix takes the whole block in one product."""
     product = rows.reshape(len(matrices), -1, rows.shape[-1]) @ matrices
-    return product.reshape(*rows.shape[:2], -1)
+    return product.reshape(*rows.shape[:2], matrices.shape[-1])
 
 
 def part_of(array: Floats, vectors: slice | np.ndarray) -> Floats:
@@ -63,6 +63,23 @@ class Basis(NamedTuple):
 
     def predicted(self, coefficients: Floats) -> Floats:
         return times(coefficients, self.test)
+
+
+def basis_of_products(among: Floats, across: Floats) -> tuple[Basis, Ints]:
+    """From the centred training rows' products with each other (S, n, n) and with the test rows (S, n, m).
+
+    Only clear directions are kept, and they are counted.
+    """
+    count, rows, _ = among.shape
+    squares, axes = np.linalg.eigh(among)
+    clear = squares > _WELL_CONDITIONED * squares[:, -1:]
+    axes = axes.mT * clear[..., None]
+    lengths = np.sqrt(np.where(clear, squares, 1))[..., None]
+    train, test = np.ones((count, 1 + rows, rows)), np.ones((count, 1 + rows, across.shape[-1]))
+    train[:, 1:] = axes * lengths
+    test[:, 1:] = axes @ across / lengths
+    squares = np.column_stack([np.full(count, float(rows)), abs(squares) * clear])
+    return Basis(train, test, squares), clear.sum(axis=1)
 
 
 def _resolve_faint(train: Floats, test: Floats, squares: Floats) -> None:
@@ -121,22 +138,19 @@ class Stack:
     def _by_gram(self) -> tuple[Basis, Bools]:
         """The basis from the smaller Gram matrix, and which matrices have directions too faint for that."""
         count, columns, rows = self.train.shape
-        size, wide = min(columns, rows), columns > rows
-        train, test = (np.empty((count, 1 + size, part.shape[-1])) for part in (self.train, self.test))
-        train[:, 0] = test[:, 0] = 1
-        squares, axes = np.linalg.eigh(self.train.mT @ self.train if wide else self.train @ self.train.mT)
         rank = np.minimum(np.count_nonzero(self.squares, axis=1), rows - 1)
+        if columns > rows:
+            basis, found = basis_of_products(self.train.mT @ self.train, self.train.mT @ self.test)
+            return basis, found < rank
+        squares, axes = np.linalg.eigh(self.train @ self.train.mT)
         clear = squares > _WELL_CONDITIONED * squares[:, -1:]
         faint = clear.sum(axis=1) < rank
-        kept = clear if wide else clear | faint[:, None]
+        kept = clear | faint[:, None]
         axes = axes.mT * kept[..., None]
-        if wide:
-            lengths = np.sqrt(np.where(kept, squares, 1))[..., None]
-            train[:, 1:] = axes * lengths
-            test[:, 1:] = axes @ (self.train.mT @ self.test) / lengths
-        else:
-            np.matmul(axes, self.train, out=train[:, 1:])
-            np.matmul(axes, self.test, out=test[:, 1:])
+        train, test = (np.empty((count, 1 + columns, part.shape[-1])) for part in (self.train, self.test))
+        train[:, 0] = test[:, 0] = 1
+        np.matmul(axes, self.train, out=train[:, 1:])
+        np.matmul(axes, self.test, out=test[:, 1:])
         return Basis(train, test, np.column_stack([np.full(count, float(rows)), abs(squares) * kept])), faint
 
     def basis(self, penalty: float = 0) -> Basis:
