@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from inprocess import Quick, candidate
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn import metrics
+from sklearn.calibration import calibration_curve
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
 from studies import signal_table, small_plan
 
 from unfooled import rehearse
@@ -256,6 +259,25 @@ def test_rotterdam_explored_and_gbsg_sealed(shared, tmp_path):
     found = study.run("confirm")["confirmation"]
     rows = scored(study, "linear").merge(pd.read_csv(folder / "gbsg.csv"), left_on="id", right_on="pid")
     assert (found["counts"]["units"], len(rows)) == (557, 557)
-    assert found["metrics"][0]["value"] == pytest.approx(
-        metrics.roc_auc_score(rows.event3y, rows.probability_1)
-    )
+    y, risk, called = rows.event3y, rows.probability_1, rows.prediction
+    odds, ones = logit(risk), np.ones(len(y))
+    expected = {
+        "AUC": metrics.roc_auc_score(y, risk),
+        "Brier score": metrics.brier_score_loss(y, risk),
+        "sensitivity": metrics.recall_score(y, called),
+        "specificity": metrics.recall_score(y, called, pos_label=0),
+        "calibration slope": GLM(y, np.c_[ones, odds], Binomial()).fit().params.iloc[1],
+        "calibration intercept": GLM(y, ones, Binomial(), offset=odds).fit().params.iloc[0],
+    }
+    results = study.path / "results"
+    table = pd.read_csv(results / "metrics.csv").query("role == 'nominee'").set_index("metric").value
+    assert table[list(expected)].to_dict() == pytest.approx(expected)
+
+    curves = dict(list(pd.read_csv(results / "curves.csv").query("candidate == 'linear'").groupby("curve")))
+    observed, predicted = calibration_curve(y, risk, n_bins=10, strategy="quantile")
+    band, roc, benefit = curves["calibration"], curves["roc"], curves["net_benefit"]
+    assert [*band.x, *band.y] == pytest.approx([*predicted, *observed], abs=1e-4)
+    points = np.column_stack(metrics.roc_curve(y, risk, drop_intermediate=False)[:2])
+    assert all(np.abs(points - point).max(axis=1).min() < 1e-4 for point in roc[["x", "y"]].to_numpy())
+    by_hand = [np.mean((risk >= t) * np.where(y, 1, -t / (1 - t))) for t in benefit.x]
+    assert list(benefit.y) == pytest.approx(by_hand, abs=1e-4)
