@@ -1,5 +1,6 @@
 """Whole audits of a time to event."""
 
+import contextlib
 import re
 
 import numpy as np
@@ -20,6 +21,7 @@ from unfooled.errors import UserError
 from unfooled.records.audit import Audit
 from unfooled.report.curves import Drawing
 from unfooled.stats.survival import log_rank_scores, signed
+from unfooled.study.study import Study
 
 
 def split_of(table, **data):
@@ -64,11 +66,14 @@ def test_the_recipe_ends_in_a_paper_whose_c_index_is_that_of_lifelines(tmp_path)
     assert drawn == ["kaplan-meier", "calibration"]
 
 
-def test_a_corrected_event_keeps_the_seal_but_not_the_confirmation(tmp_path):
+def test_the_ledger_knows_both_parts_of_a_label_that_was_looked_at(tmp_path):
     table = cohort()
     study = Quick(tmp_path, table, survival_plan())
     assert study.run("confirm")["verdict"]["outcome"] == "accept"
     before = explored_rows(study)
+    study.write_plan(survival_plan(data={"target": "status", "event": None, "exclude": "time"}), "status")
+    with contextlib.chdir(tmp_path):
+        assert Study.load({"plan": "status"}).claims[0].work.split_rows()[0].lineage.opened
     sealed = table.index[~table.x0.isin(before)][0]
     table.loc[sealed, "status"] = 1 - table.status[sealed]
     study.write_table(table)

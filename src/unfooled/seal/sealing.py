@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from unfooled.data import structure
 from unfooled.data.table import StudyTable
-from unfooled.features.hashes import column_totals
+from unfooled.data.thresholds import FEW
+from unfooled.features.hashes import column_totals, total, value_hashes
 from unfooled.ledger.looks import same_target
 from unfooled.plan.model import Plan
 from unfooled.records.entries import Opening, Seal
@@ -16,6 +18,16 @@ from unfooled.seal.past import Past
 from unfooled.seal.sides import BLIND, Units, rule, rule_of_groups, sealed_across, sealed_side, straddling
 from unfooled.stats.holdout import next_rows
 from unfooled.stats.outputs import Bools
+from unfooled.stats.survival import signed
+
+
+def _ends(ending: pd.Series, time: pd.Series, tally: str) -> bool:
+    """Whether the two columns make up the times to an event that have this digest."""
+    levels = ending.dropna().unique()
+    if time.dtype.kind != "f" or len(levels) > FEW:
+        return False
+    labels = (pd.Series(signed(time.to_numpy(), (ending == level).to_numpy())) for level in levels)
+    return any(total(value_hashes(each.where(ending.notna().to_numpy()))) == tally for each in labels)
 
 
 @dataclass
@@ -114,7 +126,10 @@ class Sealing:
         seal = next(match.seal for match in self.past.matches if match.seal.id == opening.seal)
         opened = rows.column(opening.target, seal.tally if seal.target == opening.target else None)
         explored = ~self.sides[0] | self.plan.registered
-        return opened in (None, target) or recodes(rows.frame[opened][explored], rows.frame[target][explored])
+        if opened is None or opened == target:
+            return True
+        earlier, today = rows.frame[opened], rows.frame[target]
+        return _ends(today, earlier, seal.tally) or recodes(earlier[explored], today[explored])
 
     @cached_property
     def earlier(self) -> dict[str, bool]:
