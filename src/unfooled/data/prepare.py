@@ -17,7 +17,7 @@ from unfooled.data.relabelling import Relabeller, in_files, in_pandas
 from unfooled.errors import AnalysisError, UserError, listing
 from unfooled.plan.code import is_code
 from unfooled.plan.named_files import prepare_inputs
-from unfooled.plan.table import Data
+from unfooled.plan.table import Data, Event
 from unfooled.plan.values import flow_list
 from unfooled.usercode import guarded, load
 from unfooled.usercode.files import afresh, is_data, watching, without_data
@@ -81,7 +81,8 @@ def _apart(data: Data, changing: Changing = lambda files: nullcontext()) -> pd.D
                 watching(confined=root),
                 patch.object(tempfile, "tempdir", str(root)),
             ):
-                return _call(data, [os.path.relpath(place[path]) for path in paths])
+                frame = _call(data, [os.path.relpath(place[path]) for path in paths])
+            return frame.drop(columns=data.folded, errors="ignore")
         except AnalysisError as error:
             return error
 
@@ -134,8 +135,8 @@ def _obstacle(data: Data, real: pd.DataFrame) -> str | None:
     return "its table differs from run to run"
 
 
-def probe_prepare(data: Data, real: pd.DataFrame) -> PrepareProbe:
-    """With the labels in its files shuffled, nothing else in the table may move. `real` is its own frame."""
+def _probe_target(data: Data, real: pd.DataFrame) -> PrepareProbe:
+    real = real.drop(columns=data.folded, errors="ignore")
     if data.target not in real or not real.columns.is_unique:
         return PrepareProbe(None, "the target is not one plain column of its frame")
     for way in (in_pandas, in_files):
@@ -156,3 +157,17 @@ def probe_prepare(data: Data, real: pd.DataFrame) -> PrepareProbe:
     if not moved:
         return PrepareProbe(None, "its labels were not found as a column of its files")
     return found
+
+
+def probe_prepare(data: Data, real: pd.DataFrame) -> PrepareProbe:
+    """With the labels in its files shuffled, nothing else in the table may move. `real` is its own frame.
+
+    A time and its event are shuffled in turn, and either may be worked out from the other.
+    """
+    swapped = [
+        data.model_copy(update={"target": name, "event": Event(column=data.target)}) for name in data.folded
+    ]
+    probes = [_probe_target(each, real) for each in (data, *swapped)]
+    return max(
+        probes, key=lambda probe: (probe.moved in ("columns", "values", "rows"), probe.moved != "nothing")
+    )
