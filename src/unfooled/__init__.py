@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from unfooled.api import ppv, recovery_test, rehearse, shuffle_test
+    from unfooled.api import model_recovery_test, ppv, recovery_test, rehearse, shuffle_test
 
 __version__ = "0.1.0"
-__all__ = ["ppv", "recovery_test", "rehearse", "shuffle_test"]
+__all__ = ["model_recovery_test", "ppv", "recovery_test", "rehearse", "shuffle_test"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Does the estimator give back the parameters that were simulated?"""
+"""Does the estimator give back the parameters, or the model, that the data were simulated from?"""
 
 from unfooled.records.base import Check, Finder
 from unfooled.records.recovery import Recovery
@@ -12,6 +12,9 @@ def recovered(recovery: Recovery) -> Check:
     if recovery.status == "inconclusive":
         summary = f"Recovery is neither shown nor refuted. {recovery.reason}"
         return finding("warn", summary, "Raise `draws`, or give each draw more data.", subject=recovery.name)
+    if recovery.models:
+        remedy = "Give each data set more trials, or change the design so that the models behave differently."
+        return finding("fail", recovery.reason, remedy, subject=recovery.name)
     remedy = (
         "Check that the simulator and the fit mean the same by each parameter, and compare package versions."
     )

@@ -1,4 +1,4 @@
-"""The plan's sections on what is run: candidates, replicates, shuffles, controls and recovery."""
+"""The plan's sections on what is run: candidates, replicates, shuffles and controls."""
 
 import math
 from typing import Annotated, Literal, Self
@@ -118,28 +118,3 @@ class Shuffles(Section):
 
 class Control(Section):
     target: Text
-
-
-class RecoveryRule(Section):
-    ranges: Annotated[dict[Text, tuple[float, float]], Field(min_length=1)]
-    draws: Annotated[int, Field(ge=10, le=limits.DRAWS)] = 100
-    seed: Seed = 0
-    tolerance: Annotated[float, Field(gt=0)] = 0.1
-    minimum_correlation: Annotated[float, Field(ge=0, le=1)] | None = None
-    interval_level: Annotated[float, Field(gt=0, lt=1)] = 0.95
-    """The coverage that the fit's own intervals claim."""
-
-    @model_validator(mode="after")
-    def _ascending(self) -> Self:
-        for name, (low, high) in self.ranges.items():
-            if low >= high:
-                raise ValueError(f"the range of `{name}` must be [low, high], with low below high")
-        return self
-
-
-class RecoveryPlan(RecoveryRule):
-    simulate: Text
-    fit: Text
-    settings: dict[Text, Free] = {}
-    code: Texts = []
-    env: Text | None = None

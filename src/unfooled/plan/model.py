@@ -7,11 +7,12 @@ from pydantic import Field, model_validator
 
 from unfooled import limits
 from unfooled.errors import suggestion
-from unfooled.plan.candidates import CandidatePlan, Control, RecoveryPlan, Replicates, Shuffles
+from unfooled.plan.candidates import CandidatePlan, Control, Replicates, Shuffles
 from unfooled.plan.code import is_code
 from unfooled.plan.decision import Decision
 from unfooled.plan.effects import FEATURES, Effects
 from unfooled.plan.named_files import prepare_inputs
+from unfooled.plan.recovery import RecoveryPlan
 from unfooled.plan.report import Report
 from unfooled.plan.runs import Runs
 from unfooled.plan.table import Columns, Data, Holdout

@@ -110,6 +110,10 @@ class Drawn(Evidence):
 
     truth: list[dict[str, float]] = []
     estimates: list[dict[str, list[float]] | None] = []
+    criteria: list[dict[str, float]] = []
+    """Of a model's data sets: the criterion of each fit that did not fail."""
+    models: dict[str, "Drawn"] = {}
+    """Of a model recovery: the draws from each model."""
 
 
 class Forecast(Record):

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from unfooled.claims.describe import ABSENT, capital, code, number, one_line, score
+from unfooled.claims.describe import ABSENT, capital, clipped, code, number, one_line, score
 from unfooled.records.audit import Audit
 from unfooled.records.files import EFFECTS
 from unfooled.report.headline import comparison, whom
@@ -56,6 +56,8 @@ def summary_lines(audit: Audit) -> Iterator[str]:
     view, verdict = View(audit), audit.verdict
     yield from _table(view)
     yield from _effects(view)
+    for each in audit.recovery[:MOST_CANDIDATES] if verdict.stage == "recovery" else []:
+        yield from (f"  {clipped(line, 160)}".rstrip() for line in [code(each.name), *each.table[:31], ""])
     yield (
         f"Verdict: {verdict.outcome}{f' `{verdict.candidate}`' if verdict.candidate else ''}"
         f" ({verdict.stage})"

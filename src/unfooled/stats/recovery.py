@@ -1,7 +1,7 @@
 """Do estimates match the true values that they were simulated from?"""
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, betaincinv
 
 from unfooled.records.base import finite
 from unfooled.records.recovery import RecoveredParameter, RecoveryStatus
@@ -11,6 +11,7 @@ from unfooled.stats.ranks import correlation
 
 PASS_ALPHA, FAIL_ALPHA = 0.10, 0.005
 SHOWN = 500
+TIE = 1e-8
 
 
 def _slope(truth: Floats, estimate: Floats) -> tuple[float, float]:
@@ -31,6 +32,35 @@ def _within(offset: float, error: float, df: int, tolerance: float) -> RecoveryS
 
 def worst(statuses: list[RecoveryStatus]) -> RecoveryStatus:
     return "fail" if "fail" in statuses else "inconclusive" if "inconclusive" in statuses else "pass"
+
+
+def winning_shares(scores: Floats) -> Floats:
+    """Each model's share of the win on each data set, from (data sets, models) scores, higher for better.
+
+    Ties are split. Where any score is NaN nobody wins, since a rival's failure is no success.
+
+    >>> winning_shares(np.array([[2.0, 1.0], [3.0, 3.0], [1.0, np.nan]])).tolist()
+    [[1.0, 0.0], [0.5, 0.5], [0.0, 0.0]]
+    """
+    best = scores.max(axis=1, keepdims=True)
+    winners = scores >= best - TIE * np.abs(best)
+    return winners / np.maximum(1, winners.sum(axis=1, keepdims=True))
+
+
+def _exact_interval(share: float, count: int, alpha: float) -> tuple[float, float]:
+    """Clopper and Pearson's."""
+    wins, losses = share * count, (1 - share) * count
+    lower = betaincinv(wins, losses + 1, alpha / 2) if wins > 0 else 0.0
+    upper = betaincinv(wins + 1, losses, 1 - alpha / 2) if losses > 0 else 1.0
+    return float(lower), float(upper)
+
+
+def judge_share(share: float, count: int, minimum: float) -> tuple[RecoveryStatus, float, float]:
+    """Whether a share is shown to reach the minimum or to miss it, with the interval that can pass it."""
+    lower, upper = _exact_interval(share, count, PASS_ALPHA)
+    if _exact_interval(share, count, FAIL_ALPHA)[1] < minimum:
+        return "fail", lower, upper
+    return "pass" if lower >= minimum else "inconclusive", lower, upper
 
 
 def judge_parameter(

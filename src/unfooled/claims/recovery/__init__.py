@@ -1,4 +1,4 @@
-"""The claim that a fit gives back the parameters that its simulator was run with."""
+"""The claim that a fit gives back the parameters, or the model, that its data were simulated from."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -17,6 +17,8 @@ from unfooled.records.base import Check
 from unfooled.records.evidence import Drawn, Selected
 from unfooled.usercode import load
 
+_DRAWN_BY = {"simulate", "fit", "ranges", "models", "criterion", "seed", "settings"}
+
 
 class ParameterRecovery(Claim):
     """It has no holdout. Beside another claim, a recovery that fails blocks that claim's audit."""
@@ -31,10 +33,9 @@ class ParameterRecovery(Claim):
             place = f"recovery.{name}"
             key = digest(
                 library_key(),
-                recovery.model_dump(include={"simulate", "fit", "ranges", "seed", "settings"}),
-                list(recovery.ranges),
-                keys.code(place, recovery.simulate, recovery.code),
-                keys.code(place, recovery.fit),
+                recovery.model_dump(include=_DRAWN_BY),
+                [list(each.ranges) for each in (recovery, *recovery.models.values())],
+                [keys.code(place, function, recovery.code) for function in recovery.functions],
                 keys.environment(f"{place}.env", recovery.env),
             )
             folders[name] = RESULTS / "recovery" / slug(name) / key
@@ -49,8 +50,18 @@ class ParameterRecovery(Claim):
 
         def work() -> Drawn:
             from unfooled.claims.recovery.draws import draw
+            from unfooled.claims.recovery.models import Model, draw_models
 
-            return draw(load(planned.simulate), load(planned.fit), planned, planned.settings, (first, last))
+            if not planned.models:
+                simulate, fit = map(load, planned.functions)
+                return draw(simulate, fit, planned, planned.settings, (first, last))
+            models = {
+                model: Model(
+                    load(each.simulate), load(each.fit), each.ranges, planned.settings | each.settings
+                )
+                for model, each in planned.models.items()
+            }
+            return draw_models(models, planned, (first, last))
 
         attempt = partial(
             self.workspace.attempt, Drawn, partial(self.workspace.apart, work), f"Recovery `{name}`"
@@ -68,11 +79,15 @@ class ParameterRecovery(Claim):
 
     def select(self, selected: Selected) -> Selected:
         from unfooled.claims.recovery.draws import judge_recovery, recovery_verdict
+        from unfooled.claims.recovery.models import judge_models
 
         recoveries, environments = [], dict(selected.environments)
         for name, planned in self.plan.recovery.items():
             drawn = [self.workspace.result(job) for job in self._draws(name)]
-            recoveries.append(judge_recovery(name, planned, drawn))
+            ranges = {model: each.ranges for model, each in planned.models.items()}
+            recoveries.append(
+                judge_models(name, ranges, planned, drawn) if ranges else judge_recovery(name, planned, drawn)
+            )
             environments |= version_sets(f"recovery `{name}`", drawn)
         added = {
             "checks": [*selected.checks, *map(recovered, recoveries)],
@@ -83,8 +98,19 @@ class ParameterRecovery(Claim):
         return selected.model_copy(update=added)
 
     def preview(self, say: Callable[[str], None]) -> list[Check]:
+        from numpy.random import default_rng
+
+        from unfooled.claims.recovery.ranges import true_values
+
         for name, recovery in self.plan.recovery.items():
-            say(f"Recovery `{name}`: {recovery.draws} draws of {listing(recovery.ranges)}")
+            for each in (recovery, *recovery.models.values()):
+                true_values(each.ranges, default_rng(0))
+            drawn = (
+                f"from each of {listing(recovery.models)}"
+                if recovery.models
+                else f"of {listing(recovery.ranges)}"
+            )
+            say(f"Recovery `{name}`: {recovery.draws} draws {drawn}")
         return []
 
     def idle_keys(self, best: str | None) -> Iterator[Idle]:

@@ -1,17 +1,46 @@
-"""Parameter recovery in words."""
+"""Parameter recovery and model recovery in words."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from unfooled.claims.describe import code, counted, one_line, series
 from unfooled.claims.description import (
     Description,
     Said,
 )
+from unfooled.plan.recovery import DISTRIBUTION
 from unfooled.records.audit import Audit, Confirmation, Selection
 from unfooled.records.candidates import CandidateRecord
 from unfooled.records.evidence import Selected
 
 _ENDINGS = {"pass": "succeeded", "fail": "failed", "inconclusive": "was inconclusive"}
+
+_OF_MODELS = {
+    "pass": ("Models told apart", "Each model wins on the data that were simulated from it."),
+    "fail": (
+        "Models not told apart",
+        "A model too seldom wins on its own data, so a win on real data would mislead.",
+    ),
+    "inconclusive": (
+        "Recovery not settled",
+        "The simulations show neither that the models can be told apart nor that they cannot.",
+    ),
+}
+
+
+def _ranges(ranges: dict[str, Any]) -> list[str]:
+    words = []
+    for name, entry in ranges.items():
+        if isinstance(entry, dict):
+            arguments = ", ".join(f"{key}={value:g}" for key, value in entry.items() if key != DISTRIBUTION)
+            words.append(f"{code(name)} from {code(f'{entry[DISTRIBUTION]}({arguments})')}")
+        else:
+            words.append(f"{code(name)} from {entry[0]:g} to {entry[1]:g}")
+    return words
+
+
+def _settings(settings: dict[str, Any]) -> list[str]:
+    return [f"{code(key)} = {code(one_line(value, 40))}" for key, value in settings.items()]
 
 
 class RecoveryDescription(Description):
@@ -22,7 +51,13 @@ class RecoveryDescription(Description):
         ),
     }
 
+    def headline(self, audit: Audit, look: Confirmation | None) -> tuple[str, str] | None:
+        deciding = [each for each in audit.recovery if each.status == audit.verdict.outcome]
+        return _OF_MODELS[deciding[0].status] if deciding and all(each.models for each in deciding) else None
+
     def question(self) -> str:
+        if all(each.models for each in self.plan.recovery.values()):
+            return "Does each model win on the data that were simulated from it?"
         return "Does the fit recover the parameters that were simulated?"
 
     def scope(self) -> str:
@@ -35,12 +70,18 @@ class RecoveryDescription(Description):
         entry = self.plan.recovery.get(name)
         if entry is None:
             return ""
-        ranges = [f"{code(key)} from {low:g} to {high:g}" for key, (low, high) in entry.ranges.items()]
-        settings = [f"{code(key)} = {code(one_line(value, 40))}" for key, value in entry.settings.items()]
-        return series([*ranges, *settings], most=12)
+        models = [
+            f"{code(model)} ({series([*_ranges(each.ranges), *_settings(each.settings)]) or 'no parameter'})"
+            for model, each in entry.models.items()
+        ]
+        return series([*models, *_ranges(entry.ranges), *_settings(entry.settings)], most=12)
 
     def whom(self, audit: Audit, look: Confirmation | None) -> str | None:
-        each = [f"{counted(r.draws, 'simulated data set')} for {code(r.name)}" for r in audit.recovery]
+        each = [
+            f"{counted(r.draws, 'simulated data set')}{' from each model' if r.models else ''} for"
+            f" {code(r.name)}"
+            for r in audit.recovery
+        ]
         return f"{series(each, most=4)}." if each else None
 
     def limitations(self, selected: Selected, selection: Selection | None) -> Iterator[str]:
@@ -50,6 +91,18 @@ class RecoveryDescription(Description):
         self, audit: Audit, ranked: list[CandidateRecord], look: Confirmation | None
     ) -> Iterator[Said]:
         for each in (each for each in audit.recovery if each.name in self.plan.recovery):
+            if (entry := self.plan.recovery[each.name]).models:
+                yield (
+                    "recovery",
+                    (
+                        f"Model recovery (Wilson and Collins 2019) was tested for {code(each.name)} on"
+                        f" {counted(each.draws, 'data set')} from each model, with"
+                        f" {self.conditions(each.name)}. Every model was fitted to each, and the"
+                        f" {entry.direction} {code(entry.criterion)} won. Each true model had to be shown to"
+                        f" win at least {entry.minimum_share:.0%} of the time."
+                    ),
+                )
+                continue
             yield (
                 "recovery",
                 (

@@ -8,6 +8,7 @@ from unfooled.records.base import Check, blocking
 from unfooled.report.chart import BLUE, GREY, INK, Picture, chart, picture
 from unfooled.report.headline import gain_clause, headline, whom
 from unfooled.report.sections.effects import drawn
+from unfooled.report.sections.recovery import confusion
 from unfooled.report.view import View
 
 LEADING_EFFECTS = 6
@@ -31,6 +32,9 @@ def context(view: View) -> dict[str, Any]:
 
 def draw(view: View) -> Iterator[Picture]:
     yield from drawn(view, LEADING_EFFECTS, "leading-effects", width=400, spacing=19)
+    deciding = [each for each in view.audit.recovery if each.status == view.audit.verdict.outcome]
+    if deciding and deciding[0].models:
+        yield confusion(deciding[0], "confusion", width=340)
     gain, look = view.gain, view.confirmed
     if gain is None or gain.value is None or (look and look.p_value is not None):
         return
