@@ -19,6 +19,7 @@ PRESENTATION = {
     "answers.py",
     "passages.py",
     "people.py",
+    "starts.py",
     "unfitted_words.py",
     "describe.py",
     "description.py",

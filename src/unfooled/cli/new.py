@@ -80,7 +80,7 @@ def _made(folder: Path, *, with_table: bool) -> None:
 
 
 def _without_a_table(folder: Path, kind: str, options: dict[str, Any]) -> None:
-    from unfooled.cli import starts
+    from unfooled.claims import starts
 
     if kind == "recovery":
         _generate(folder.resolve(), {"__table": "", "_plan": starts.RECOVERIES[options["recovery"]]})
@@ -97,8 +97,8 @@ def _without_a_table(folder: Path, kind: str, options: dict[str, Any]) -> None:
 
 
 def _from_a_table(folder: Path, kind: str | None, given: dict[str, Any]) -> None:
+    from unfooled.claims import starts
     from unfooled.claims.prediction.draft import Draft, draft_plan
-    from unfooled.cli import starts
 
     apart = ("data", "target", "no_holdout", "effects", "predictions", *_OWN_OPTIONS["predictions"])
     settings, target = {key: given[key] for key in given if key not in apart}, given["target"]
@@ -128,7 +128,7 @@ def _from_a_table(folder: Path, kind: str | None, given: dict[str, Any]) -> None
 
 def _review(folder: Path, kind: str) -> None:
     """Preview the plan as it was written. Skewed features get ranks."""
-    from unfooled.cli import starts
+    from unfooled.claims import starts
     from unfooled.study.study import Study
 
     try:
