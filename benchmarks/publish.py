@@ -15,3 +15,11 @@ def publish(page: str, name: str, text: str) -> None:
     path = DOCS / page
     marked = re.compile(f"(<!-- {name} -->).*?(<!-- /{name} -->)", re.DOTALL)
     path.write_text(marked.sub(lambda found: f"{found[1]}\n{text}\n{found[2]}", path.read_text()))
+
+
+def with_published(page: str, name: str, rows: list[list[str]], order: list[str]) -> list[list[str]]:
+    """These rows, and those already on the page that they do not replace. A row's first cell names it."""
+    section = (DOCS / page).read_text().partition(f"<!-- {name} -->")[2].partition(f"<!-- /{name} -->")[0]
+    earlier = [line[2:-2].split(" | ") for line in section.splitlines() if line.startswith("| ")]
+    by_name = {row[0]: row for row in [*earlier, *rows]}
+    return [by_name[each] for each in order if each in by_name]

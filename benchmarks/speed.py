@@ -1,83 +1,66 @@
-"""unfooled beside `permutation_test_score`, on one core each. Run `python -m benchmarks.speed`."""
+"""unfooled beside `permutation_test_score`, on one thread each. Run `python -m benchmarks.speed [ROW]...`."""
 
 import platform
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from importlib.metadata import version
+from typing import NamedTuple
+from unittest import mock
 
 import click
 import numpy as np
-import sklearn
+from lightgbm import LGBMClassifier
+from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import load_breast_cancer, make_classification
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import GridSearchCV, permutation_test_score
-from sklearn.naive_bayes import GaussianNB
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, permutation_test_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
+from xgboost import XGBClassifier
 
-from benchmarks.publish import markdown, publish
+from benchmarks.publish import markdown, publish, with_published
 from unfooled import shuffle_test
+from unfooled.candidates.contract import Predictor
 
 SHAPES = [(569, 30), (150, 5000), (5000, 50)]
-METRICS = ["accuracy", "roc_auc"]
-PEER_SECONDS = 1.5
-"""scikit-learn refits everything for each shuffle, so its time is taken on a few and scaled up."""
+TINY = [(60, 12), (40, 50), (80, 12)]
+SHUFFLES, FOLDS = 999, 5
+PEER_SECONDS = 1.0
 
 
-class Custom(RidgeClassifier):
-    """A subclass, which takes no fast path."""
-
-
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     name: str
-    goal: float
-    make: Callable[[], object]
-    shuffles: int = 999
-    shapes: int = 3
+    model: BaseEstimator
+    timed: tuple[int, int, int] = (SHUFFLES,) * 3
+    """How many shuffles unfooled really runs, on each shape."""
 
 
-def _behind(*steps: object) -> object:
-    return make_pipeline(SimpleImputer(), StandardScaler(), *steps)
+def _behind(model: BaseEstimator) -> BaseEstimator:
+    return make_pipeline(SimpleImputer(), StandardScaler(), model)
 
 
-ROWS = [
-    Row("Ridge", 200, lambda: _behind(RidgeClassifier())),
-    Row("LDA", 200, lambda: _behind(LinearDiscriminantAnalysis())),
-    Row("kNN", 200, lambda: _behind(KNeighborsClassifier())),
-    Row("Logistic", 100, lambda: _behind(LogisticRegression())),
-    Row("`SelectKBest` + ridge", 30, lambda: _behind(SelectKBest(k=10), RidgeClassifier())),
-    Row("`SelectKBest` + logistic", 30, lambda: _behind(SelectKBest(k=10), LogisticRegression())),
-    Row(
-        "Tuned ridge",
-        30,
-        lambda: GridSearchCV(_behind(RidgeClassifier()), {"ridgeclassifier__alpha": [0.1, 1, 10]}, cv=3),
-    ),
-    Row(
-        "Tuned logistic",
-        30,
-        lambda: GridSearchCV(_behind(LogisticRegression()), {"logisticregression__C": [0.1, 1, 10]}, cv=3),
-        199,
-    ),
-    Row("SVC", 10, lambda: _behind(SVC()), shapes=2),
-    Row("Forest, 25 trees", 1.3, lambda: _behind(RandomForestClassifier(25, random_state=0)), 4),
-    Row(
-        "Boosting, 10 rounds",
-        1.3,
-        lambda: _behind(HistGradientBoostingClassifier(max_iter=10, random_state=0)),
-        4,
-    ),
-    Row("Other: naive Bayes", 1, lambda: _behind(GaussianNB()), 99),
-    Row("Other: a custom class", 1, lambda: _behind(Custom()), 99),
-]
+def _tuned(model: BaseEstimator, setting: str) -> BaseEstimator:
+    return GridSearchCV(_behind(model), {f"{type(model).__name__.lower()}__{setting}": [0.1, 1, 10]}, cv=3)
+
+
+ROWS = {
+    "forest": Row("Forest", _behind(RandomForestClassifier(random_state=0)), (39, 19, 4)),
+    "boosting": Row("Boosting", _behind(HistGradientBoostingClassifier(random_state=0)), (19, 4, 4)),
+    "xgboost": Row("XGBoost", _behind(XGBClassifier(n_jobs=1)), (19, 4, 4)),
+    "lightgbm": Row("LightGBM", _behind(LGBMClassifier(n_jobs=1, verbose=-1)), (19, 4, 4)),
+    "svc": Row("SVC", _behind(SVC()), (SHUFFLES, SHUFFLES, 99)),
+    "logistic": Row("Logistic", _behind(LogisticRegression())),
+    "tuned-ridge": Row("Tuned ridge", _tuned(RidgeClassifier(), "alpha"), (SHUFFLES, 99, 499)),
+    "tuned-logistic": Row("Tuned logistic", _tuned(LogisticRegression(), "C"), (499, 99, 199)),
+    "ridge": Row("Ridge", _behind(RidgeClassifier())),
+    "knn": Row("kNN", _behind(KNeighborsClassifier())),
+}
 
 
 def table(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -86,31 +69,44 @@ def table(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     return make_classification(*shape, n_informative=10, random_state=0)
 
 
-def timed_call(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
-def peer_seconds(model: object, X: np.ndarray, y: np.ndarray, metric: str, shuffles: int) -> float:
-    def run(count: int) -> float:
-        return timed_call(lambda: permutation_test_score(model, X, y, scoring=metric, n_permutations=count))
+def peer_seconds(model: BaseEstimator, X: np.ndarray, y: np.ndarray, budget: float) -> float:
+    """scikit-learn's time is the same for every fit to shuffled labels, so a few are timed and scaled up."""
+    y = np.random.default_rng(0).permutation(y)
+    folds = list(StratifiedKFold(FOLDS).split(X, y))
 
-    count, took = 1, run(1)
-    if took < PEER_SECONDS / 2:
-        count = min(shuffles, int(2 * PEER_SECONDS / took))
-        took = run(count)
-    return took * (shuffles + 1) / (count + 1)
+    def a_fit(count: int, used: list) -> float:
+        took = seconds(lambda: permutation_test_score(model, X, y, cv=used, n_permutations=count))
+        return took / (len(used) * (count + 1))
+
+    each = a_fit(1, folds[:1])
+    if (count := int(budget / (each * FOLDS))) > 0:
+        each = a_fit(count, folds)
+    return each * FOLDS * (SHUFFLES + 1)
 
 
-def ratio(row: Row, shape: tuple[int, int], metric: str) -> float:
-    X, y = table(shape)
-    if row.shuffles < 99:  # Real labels grow smaller trees, which would skew so short a run.
+def own_seconds(model: BaseEstimator, X: np.ndarray, y: np.ndarray, shuffles: int) -> tuple[float, str]:
+    """A whole `shuffle_test`, with only its loop over the shuffles scaled up, and the path that it took."""
+    if shuffles < 99:  # real labels grow smaller trees, which would flatter so short a run
         y = np.random.default_rng(0).permutation(y)
-    ours = timed_call(
-        lambda: shuffle_test(row.make(), X, y, metric=metric, shuffles=row.shuffles, progress=False)
-    )
-    return peer_seconds(row.make(), X, y, metric, row.shuffles) / ours
+    null, looping = Predictor.null, []
+
+    def timed_null(*arguments: object, **options: object) -> object:
+        start = time.perf_counter()
+        found = null(*arguments, **options)
+        looping.append(time.perf_counter() - start)
+        return found
+
+    with mock.patch.object(Predictor, "null", timed_null):
+        start = time.perf_counter()
+        path = shuffle_test(clone(model), X, y, shuffles=shuffles, folds=FOLDS, progress=False).path
+        whole = time.perf_counter() - start
+    return whole + sum(looping) * (SHUFFLES - shuffles) / (shuffles + 1), path
 
 
 def _times(value: float) -> str:
@@ -118,41 +114,28 @@ def _times(value: float) -> str:
 
 
 @click.command()
-@click.option("--only", default="", help="Rows whose name holds this text. The docs are then left alone.")
-def main(only: str) -> None:
+@click.argument("chosen", nargs=-1, type=click.Choice(list(ROWS)))
+@click.option("--tiny", is_flag=True, help="Only try the program, on tiny tables. The docs are left alone.")
+def main(chosen: tuple[str, ...], tiny: bool) -> None:
     warnings.simplefilter("ignore")
-    header = [
-        "Learner",
-        "Shuffles",
-        *(f"{rows:,} x {columns:,}" for rows, columns in SHAPES),
-        "Geometric mean",
-        "Goal",
-    ]
-    lines = []
-    click.echo(markdown(header, []))
-    shuffle_test(ROWS[0].make(), *table(SHAPES[0]), shuffles=9)
-    with threadpool_limits(1):
-        for row in (row for row in ROWS if only in row.name):
-            ratios = np.array(
-                [[ratio(row, shape, metric) for metric in METRICS] for shape in SHAPES[: row.shapes]]
-            )
-            cells = [" / ".join(map(_times, pair)) for pair in [*ratios, np.exp(np.log(ratios).mean(axis=0))]]
-            lines.append(
-                [
-                    row.name,
-                    str(row.shuffles),
-                    *cells[:-1],
-                    *[""] * (3 - row.shapes),
-                    f"**{cells[-1]}**",
-                    f"{row.goal:g}",
-                ]
-            )
-            click.echo(markdown(header, lines).splitlines()[-1])
-    if not only:
-        versions = (
-            f"Python {platform.python_version()}, scikit-learn {sklearn.__version__}, NumPy {np.__version__}"
-        )
-        publish("speed.md", "shuffles", f"{markdown(header, lines)}\n\n{versions}.")
+    header = ["Learner", *(f"{rows:,} x {columns:,}" for rows, columns in SHAPES), "Geometric mean"]
+    versions = ", ".join(f"{name} {version(name)}" for name in ("scikit-learn", "NumPy", "Numba"))
+    for row in (ROWS[key] for key in chosen or ROWS):
+        ratios = []
+        with threadpool_limits(1):
+            if not tiny:
+                own_seconds(row.model, *table(TINY[0]), 2)  # imports, and compiles if need be
+            for shape, shuffles in zip(TINY if tiny else SHAPES, row.timed, strict=True):
+                ours, path = own_seconds(row.model, *table(shape), 2 if tiny else shuffles)
+                peer = peer_seconds(row.model, *table(shape), 0 if tiny else PEER_SECONDS)
+                click.echo(f"  {shape}: {ours:.1f} s against {peer:.0f} s, by the {path}")
+                ratios.append(peer / ours)
+        line = [row.name, *map(_times, ratios), f"**{_times(np.exp(np.log(ratios).mean()))}**"]
+        click.echo(" | ".join(line))
+        if not tiny:
+            lines = with_published("speed.md", "shuffles", [line], [each.name for each in ROWS.values()])
+            text = f"{markdown(header, lines)}\n\nPython {platform.python_version()}, {versions}."
+            publish("speed.md", "shuffles", text)
 
 
 if __name__ == "__main__":
