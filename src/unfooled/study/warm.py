@@ -39,9 +39,12 @@ _KINDS = (
     _Kind(("",), ("unfooled.claims.prediction.selection", "unfooled.claims.prediction.registered")),
     _Kind(
         ("screen", "replicate", "shuffle", "export_model", "predict_holdout"),
-        ("unfooled.candidates.model", "unfooled.learners.catalog"),
+        ("unfooled.candidates.model", "unfooled.learners.catalog", "unfooled.claims.prediction.export"),
     ),
-    _Kind(("audit", "confirm"), ("unfooled.engine.confirm", "unfooled.report.writing")),
+    _Kind(
+        ("audit", "confirm"),
+        ("unfooled.engine.confirm", "unfooled.report.writing", "matplotlib.backends.backend_svg"),
+    ),
 )
 """Each has a process of its own, so a job's memory and its list of packages do not depend on timing."""
 
@@ -51,7 +54,8 @@ def start(launch: Path) -> None:
     folder = Path(tempfile.mkdtemp(prefix="unfooled-"))  # which only this user can enter
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     with ExitStack() as listening:
-        descriptors, addresses = [], {}
+        descriptors = []
+        addresses: dict[str, str] = {}
         for number, kind in enumerate(_KINDS):
             listener = listening.enter_context(socket.socket(socket.AF_UNIX))
             listener.bind(str(folder / str(number)))

@@ -12,6 +12,7 @@ from unfooled.claims.prediction.exploration import Exploration
 from unfooled.plan.model import BASELINE
 from unfooled.records.base import finite
 from unfooled.records.evidence import Predicted, Replicated, Screen, Shuffled
+from unfooled.stats.outputs import Outputs
 from unfooled.stats.packing import pack_outputs
 from unfooled.usercode import guarded
 
@@ -39,7 +40,7 @@ def screen(exploration: Exploration, name: str) -> Screen:
     summary = exploration.split.summary
     setup = _setup(exploration, name, fast=True)
 
-    def load_and_run() -> object:
+    def load_and_run() -> Outputs | None:
         return exploration.candidate(name).bind(replace(setup, only=0)).real_outputs()
 
     rows = summary.rows + summary.unlabelled_rows

@@ -174,7 +174,7 @@ def _header_among_data(rows: list[Row], data: int, top: _FirstRows, reading: Rea
 
 
 def _is_short_header(rows: list[Row], place: int) -> bool:
-    return place == 0 and _lacks_row_name_heading(rows[0].cells, rows[1:])
+    return place == 0 and _lacks_row_name_heading(list(rows[0].cells), rows[1:])
 
 
 def _lacks_row_name_heading(names: list[str], body: list[Row]) -> bool:

@@ -109,7 +109,7 @@ def _search(histogram: NDArray, allowed: Any, block: int, gappy: bool, leaf: Any
 
 
 @inner
-def _divide(codes: NDArray, slot: int, rows: NDArray, last_bin: int, gaps_left: int) -> int:
+def _divide(codes: NDArray, slot: int, rows: NDArray, last_bin: int, gaps_left: int) -> np.int64:
     """Move the rows that go left to the front, and count them."""
     left = uint64(0)
     for at in range(len(rows)):
@@ -186,10 +186,10 @@ def add_trees(
         newest, best = np.int64(0), np.int64(-1)
         while True:
             _survey(bins, allowed, g, h, newest, best, rules, room)
-            best = 0
+            best = np.int64(0)
             for index in range(newest + 1):
                 if leaves[index].gain > leaves[best].gain:
-                    best = index
+                    best = np.int64(index)
             if newest + 1 == len(leaves) or leaves[best].gain <= rules.least_gain:
                 break
             newest += 1

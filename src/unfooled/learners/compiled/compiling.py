@@ -61,8 +61,9 @@ class _Cache(caching.FunctionCache):
         _locator_classes = [_Locator]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without readying Numba to compile, which takes far longer than loading does."""
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling raises errors of every kind
             with suppress(OSError):
                 self.flush()

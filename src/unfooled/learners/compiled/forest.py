@@ -245,7 +245,7 @@ def _best_split(
 
 
 @inner
-def _divide(values: NDArray, rows: NDArray, cut: float) -> int:
+def _divide(values: NDArray, rows: NDArray, cut: float) -> np.int64:
     """Move the rows that go left to the front, and count them."""
     left = uint64(0)
     for at in range(len(rows)):

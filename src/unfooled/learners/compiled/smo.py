@@ -65,7 +65,7 @@ def optimise(
                 position += LANES
             slot = first_largest(best)
             rises, top = np.int64(lane(place, slot)) + slot, lane(best, slot)
-            rises = rises if rises < len(kernel) else 0
+            rises = rises if rises < len(kernel) else 0  # padding wins only after an overflow
             risen, own = kernel[rises], diagonal[rises]
             best = place = position = spread(0)
             widest = spread(-np.inf)
@@ -88,6 +88,7 @@ def optimise(
                 break
             slot = first_largest(best)
             falls = np.int64(lane(place, slot)) + slot
+            falls = falls if falls < len(kernel) else 0
             curvature = np.float64(own) + diagonal[falls] - 2 * risen[falls]
             step = (top - residuals[falls] - lowering[falls]) / (curvature if curvature > 0 else FLATTEST)
             # The slope changes where a weight crosses 0, so a step ends there as it does at a bound.

@@ -78,7 +78,9 @@ def _duplicates(pair: Pair) -> tuple[Ints, Ints]:
     _, kinds, counts = np.unique(test.sum(axis=1), return_inverse=True, return_counts=True)
     suspects = np.flatnonzero(counts[kinds] > 1)
     seen: dict[bytes, int] = {}
-    firsts = np.array([seen.setdefault((test[at] + 0.0).tobytes(), at) for at in suspects], dtype=np.intp)
+    firsts = np.array(
+        [seen.setdefault((test[at] + 0.0).tobytes(), at) for at in suspects.tolist()], dtype=np.intp
+    )
     return suspects[firsts != suspects], firsts[firsts != suspects]
 
 

@@ -80,7 +80,7 @@ def _samples(model: Any, weights: Floats, trees: int, first: int) -> NDArray[np.
     if not isinstance(draws, Integral):
         draws = max(1, int(draws * weights.sum()))
     rng = np.random.default_rng([model.random_state, first])
-    return rng.multinomial(draws, weights / weights.sum(), trees).astype(np.float32)
+    return rng.multinomial(int(draws), weights / weights.sum(), trees).astype(np.float32)
 
 
 def _balanced(samples: NDArray, labels: NDArray, classes: int) -> NDArray[np.float32]:

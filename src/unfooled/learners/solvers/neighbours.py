@@ -42,8 +42,8 @@ def _neighbours(pair: Pair, model: Any, fold: Fold | None) -> tuple[Floats, Ints
     search = clone(model).fit(pair.train, np.zeros(pair.train.shape[0]))
     if fold is None or not _suits_graph(pair, search, fold):
         return search.kneighbors(pair.test)
-    squares, neighbours, settled = neighbour_graph.nearest(pair, fold, model.n_neighbors)
-    distances = np.sqrt(squares)
+    found = neighbour_graph.nearest(pair, fold, model.n_neighbors)
+    distances, neighbours, settled = np.sqrt(found.squares), found.neighbours, found.settled
     if not settled.all():
         distances[~settled], neighbours[~settled] = search.kneighbors(pair.test[~settled])
     return distances, neighbours
