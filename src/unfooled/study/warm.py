@@ -61,7 +61,7 @@ def start(launch: Path) -> None:
             listener.bind(str(folder / str(number)))
             listener.listen(socket.SOMAXCONN)
             descriptors.append(listener.fileno())
-            addresses |= dict.fromkeys(kind.rules, listener.getsockname())
+            addresses |= dict.fromkeys(kind.rules, str(folder / str(number)))
         server = subprocess.Popen(
             [sys.executable, launch, "warm", *map(str, descriptors)],
             stdin=subprocess.PIPE,

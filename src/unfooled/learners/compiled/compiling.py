@@ -21,6 +21,7 @@ from unfooled.errors import UserError
 from unfooled.files import locked
 
 _SOURCES = Path(__file__).parent
+_njit: Any = numba.njit
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 """The loops allocate nothing and raise nothing, which makes them quicker both to compile and to run."""
 
@@ -31,7 +32,7 @@ def cache_folder() -> Path | None:
     sources = b"".join(path.read_bytes() for path in sorted(_SOURCES.glob("*.py")))
     name = f"{sys.implementation.cache_tag}-{numba.__version__}-{hashlib.sha256(sources).hexdigest()[:16]}"
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    for parent in (Path(numba.config.CACHE_DIR or home, "unfooled"), _SOURCES / "__pycache__"):
+    for parent in (Path(os.environ.get("NUMBA_CACHE_DIR") or home, "unfooled"), _SOURCES / "__pycache__"):
         with suppress(OSError):
             (parent / name).mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=parent / name).close()
@@ -58,7 +59,7 @@ class _Cache(caching.FunctionCache):
     """A full disk or a damaged file costs a compilation, and nothing else."""
 
     class _impl_class(caching.CompileResultCacheImpl):
-        _locator_classes = [_Locator]
+        _locator_classes: list[Any] = [_Locator]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Without readying Numba to compile, which takes far longer than loading does."""
@@ -76,12 +77,12 @@ class _Cache(caching.FunctionCache):
 
 def inner(function: Callable) -> Any:
     """A function that only compiled code calls."""
-    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    return _njit(function, no_cpython_wrapper=True, **_OPTIONS)
 
 
 def loop(function: Callable) -> Callable:
     """A function that Python calls. Of several jobs that need it, one compiles and the others wait."""
-    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    compiled = _njit(function, nogil=True, **_OPTIONS)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:

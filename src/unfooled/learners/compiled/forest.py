@@ -230,7 +230,7 @@ def _best_split(
         for slot in range(used):
             if rules.random_cuts:
                 own_cut = np.float64(lane(found, slot))
-                varied |= own_cut < np.inf
+                varied |= bool(own_cut < np.inf)
             else:
                 last = uint64(lane(found, slot))
                 own_cut = (np.float64(cells[last, 0, slot]) + cells[last + uint64(1), 0, slot]) / 2

@@ -118,9 +118,8 @@ def follow(
         if not going.any():
             break
         if not going.all():
-            problems, point, value, gradient, scale = (
-                x[going] for x in (problems, point, value, gradient, scale)
-            )
+            problems, point, scale = problems[going], point[going], scale[going]
+            value, gradient = value[going], gradient[going]
             history = [(a[going], b[going], c[going]) for a, b, c in history]
         direction = direction_from(gradient, history, scale)
         first = np.ones(len(point)) if history else 1 / np.linalg.norm(direction, axis=1)

@@ -53,12 +53,12 @@ def _vote_weights(pair: Pair, model: Any, fold: Fold | None) -> sparse.csr_array
     """(test rows, training rows): the weight of each neighbour's vote."""
     rows = pair.train.shape[0]
     distances, neighbours = _neighbours(pair, model, fold)
-    weights = np.ones(distances.shape)
+    weights: Floats = np.ones(distances.shape)
     if model.weights == "distance":
         touching = distances == 0
         inverse = 1 / np.where(touching, 1, distances)
         weights = np.where(touching.any(axis=1, keepdims=True), touching, inverse)
-    starts = np.arange(0, weights.size + 1, weights.shape[1])
+    starts = np.arange(0, weights.size + 1, model.n_neighbors)
     return sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(len(weights), rows))
 
 
