@@ -126,10 +126,6 @@ def script_code(wildcards):
     return keyed(Scripts(study).files[candidate_name(wildcards)])
 
 
-def recovery_code(wildcards):
-    recovery = study.plan.recovery[recovery_name(wildcards)]
-    return keyed(path for name in (recovery.simulate, recovery.fit) for path in local_code(*referenced(name)))
-
 
 def in_data_folder(name):
     return lambda wildcards: prediction.data_folder / name
