@@ -1,14 +1,17 @@
 """Shortcuts that only large tables take, on small ones."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from learners.cases import assert_matches, case, scaled
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from unfooled.data.reading import delimited, read_table
+from unfooled.data.reading import cells, delimited, read_table
 from unfooled.errors import UserError
 from unfooled.learners import penalty
 from unfooled.learners.solvers import neighbour_graph, neighbours
@@ -90,6 +93,14 @@ def test_the_errors_that_tune_the_penalty_are_ridges(splitter):
         for alpha, errors in zip(penalty.PENALTIES[::4], ours.T[::4], strict=True):
             predicted = Ridge(alpha).fit(rows[train], lines[:, train].T).predict(rows[test])
             np.testing.assert_allclose(errors, ((predicted.T - lines[:, test]) ** 2).sum(axis=1))
+
+
+def test_cells_of_number_marks_alone_are_parsed_as_any_others_are():
+    for length in range(1, 5):
+        spellings = ["".join(marks) for marks in product("1.-+e", repeat=length)]
+        numbers, kinds = cells.parse(pa.array([*spellings, "a word"]))
+        for at, text in enumerate(spellings):
+            np.testing.assert_equal(cells.parse(pa.array([text])), (numbers[[at]], kinds[[at]]), text)
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t"])

@@ -1,18 +1,40 @@
 """Whether the holdout's features differ markedly from exploration's. No label is read."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from unfooled.checks.scans.findings import literal
 from unfooled.features.profile import Profile
 from unfooled.records.base import Check, Finder
 from unfooled.stats import association
+from unfooled.stats.outputs import Ints
+from unfooled.stats.ranks import level_codes, midranks
 
 finding = Finder("holdout_drift", "comparability")
 MARKED = 0.5
 """The smallest difference that is reported, in standard deviations."""
 FALSE_ALARMS = 0.01
 COMMONEST_LEVELS = 10
+CELLS_AT_ONCE = 2**18
+
+
+def _aspects(table: Profile) -> Iterator[tuple[Ints, NDArray]]:
+    """Some features, and a line of values to compare for each. A few at a time, since tables are large."""
+    step = max(1, CELLS_AT_ONCE // table.values.shape[1])
+    for start in range(0, len(table.names), step):
+        run = np.arange(start, min(start + step, len(table.names)))
+        ordered, missing = run[table.kinds[run] != "O"], np.isnan(table.values[run])
+        scores = association.standardised(midranks(table.values[ordered]))
+        yield ordered, scores
+        yield ordered, np.abs(scores)
+        yield run[missing.any(axis=1)], missing[missing.any(axis=1)]
+    for at in np.flatnonzero(table.kinds == "O"):
+        codes = level_codes(table.values[at, None])
+        levels = np.argsort(-association.level_counts(codes)[0, 1:])[:COMMONEST_LEVELS]
+        yield np.full(len(levels), at), codes == levels[:, None]
 
 
 def holdout_drift(table: Profile, explored: int, units: tuple[int, int]) -> Check:
@@ -25,17 +47,10 @@ def holdout_drift(table: Profile, explored: int, units: tuple[int, int]) -> Chec
         return finding("not_applicable", "There are no features to compare.")
     sealed = table.values.shape[1] - explored
     contrast = np.repeat([1 / explored, -1 / sealed], [explored, sealed])
-    ordered, gappy = np.flatnonzero(table.kinds != "O"), np.flatnonzero(table.known < len(contrast))
-    scores = association.standardised(table.ranks[ordered])
-    aspects = [(ordered, scores), (ordered, np.abs(scores)), (gappy, table.codes[gappy] < 0)]
-    for at in np.flatnonzero(table.kinds == "O"):
-        counts = association.level_counts(table.codes[at, None])[0, 1:]
-        levels = np.argsort(-counts)[:COMMONEST_LEVELS]
-        aspects.append((np.full(len(levels), at), table.codes[at] == levels[:, None]))
-    gaps = np.zeros(len(table.names))
-    for owners, lines in aspects:
+    gaps, tests = np.zeros(len(table.names)), 0
+    for owners, lines in _aspects(table):
+        tests += len(owners)
         np.maximum.at(gaps, owners, np.abs(lines @ contrast) / np.maximum(lines.std(axis=1), 1e-6))
-    tests = sum(len(owners) for owners, _ in aspects)
     chance = -special.ndtri(FALSE_ALARMS / (2 * tests)) * np.sqrt(1 / units[0] + 1 / units[1])
     drifted = [table.names[at] for at in np.argsort(-gaps, kind="stable") if gaps[at] >= max(MARKED, chance)]
     if not drifted:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from enum import IntEnum
@@ -102,8 +103,21 @@ def _clean_all(texts: pa.Array) -> pa.Array:
     return pc.ascii_trim(texts, _SPACES)
 
 
+def _only_number_marks(texts: pa.Array) -> bool:
+    """Of such cells, Arrow reads just those that are plain numbers, so they need no pattern."""
+    content = texts.buffers()[2]
+    return (
+        bool(content)
+        and not texts.null_count
+        and not content.to_pybytes().translate(None, b"0123456789.-+eE")
+    )
+
+
 def parse(texts: pa.Array, missing: Iterable[str] = ()) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
     """Each cell's number, or NaN, and its kind."""
+    if _only_number_marks(texts):
+        with suppress(pa.ArrowInvalid):  # then some cell, such as a date or an empty one, is no number
+            return np.array(texts.cast(pa.float64())), _evidence(texts, ".", "")
     numbers = np.full(len(texts), np.nan)
     kinds = np.full(len(texts), Kind.WORD, dtype=np.uint8)
     rest, where = texts, np.arange(len(texts))

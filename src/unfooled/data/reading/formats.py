@@ -5,6 +5,8 @@ import zlib
 from pathlib import Path
 from typing import IO, cast
 
+import pyarrow as pa
+
 from unfooled.data.reading.arff import is_arff, read_arff
 from unfooled.data.reading.delimited import decoded, delimited_rows
 from unfooled.data.reading.frames import read_parquet
@@ -41,6 +43,8 @@ def read_table(path: Path, options: ReadOptions = NO_OPTIONS, expected: Expected
         raise reading.error("the table does not fit in memory. Allow more, or save a smaller part.") from None
     except PermissionError:
         raise reading.error("the file may not be read. Close it in other programs, or allow it.") from None
+    finally:
+        pa.default_memory_pool().release_unused()  # or else it holds the text's room for the rest of the job
 
 
 def _read_text(stream: IO[bytes], reading: Reading) -> Table:
