@@ -31,7 +31,8 @@ class TableFeatures(Features):
         X, numbers = self.X, self.X.select_dtypes("number")
         values = raised(numbers.to_numpy(dtype=float, na_value=np.nan), steps[:, : numbers.shape[1]])
         moved = pd.DataFrame(values, X.index, numbers.columns)
-        moved = moved.astype({name: kind for name, kind in numbers.dtypes.items() if kind != np.float64})
+        if kinds := {name: kind for name, kind in numbers.dtypes.items() if kind != np.float64}:
+            moved = moved.astype(kinds)  # which takes the table apart column by column, even for none
         return replace(self, X=pd.concat([moved, X.drop(columns=numbers.columns)], axis=1)[X.columns])
 
     def rearranged(self, source: Ints) -> Self:

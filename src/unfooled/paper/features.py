@@ -2,21 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from unfooled.paper.importance import MOST_FEATURES, SHORTLIST, FittedFold, drops, narrowed
-from unfooled.paper.terms import Reading
 from unfooled.records.base import finite
 from unfooled.records.paper import Coefficient, Feature
 from unfooled.targets.contract import Target
 from unfooled.targets.spelling import as_text
 
+if TYPE_CHECKING:
+    from unfooled.paper.terms import Reading
+
 INTERCEPT = "(intercept)"
 
 
-def _lines(reading: Reading, target: Target) -> Iterator[tuple[str | None, np.ndarray, float]]:
+def _lines(reading: "Reading", target: Target) -> Iterator[tuple[str | None, np.ndarray, float]]:
     """Each line of coefficients, with its class and intercept. Of two classes, the positive one has it."""
     if reading.coefficients is None or reading.intercepts is None:
         return
@@ -27,7 +29,7 @@ def _lines(reading: Reading, target: Target) -> Iterator[tuple[str | None, np.nd
     yield from zip(labels, sign * reading.coefficients, sign * reading.intercepts, strict=True)
 
 
-def coefficients_of(reading: Reading, target: Target) -> dict[str, list[Coefficient]]:
+def coefficients_of(reading: "Reading", target: Target) -> dict[str, list[Coefficient]]:
     found = defaultdict(list)
     for label, line, _ in _lines(reading, target):
         for term, value in zip(reading.terms, line + 0.0, strict=True):
@@ -38,7 +40,7 @@ def coefficients_of(reading: Reading, target: Target) -> dict[str, list[Coeffici
     return dict(found)
 
 
-def intercept_of(reading: Reading, target: Target) -> Feature | None:
+def intercept_of(reading: "Reading", target: Target) -> Feature | None:
     """Its `per_unit` goes with the other coefficients' `per_unit`."""
     shifts = np.array([term.centre / term.scale for term in reading.terms])
     own = [
@@ -48,7 +50,7 @@ def intercept_of(reading: Reading, target: Target) -> Feature | None:
     return Feature(name=INTERCEPT, coefficients=own) if own else None
 
 
-def _leaning(reading: Reading | None) -> dict[str, float]:
+def _leaning(reading: "Reading | None") -> dict[str, float]:
     """How much the model leans on each feature that it uses, by its own account."""
     found: dict[str, float] = {}
     if reading:
@@ -61,8 +63,8 @@ def _leaning(reading: Reading | None) -> dict[str, float]:
 def ranked_features(
     names: list[str],
     target: Target,
-    final: Reading | None,
-    in_folds: Sequence[Reading],
+    final: "Reading | None",
+    in_folds: Sequence["Reading"],
     folds: Sequence[FittedFold],
     seed: int,
 ) -> list[Feature]:
