@@ -131,6 +131,11 @@ def test_a_join_in_doubt_is_refused_with_its_remedy(name, write, options, error,
         ("m.csv", MIXED.assign(tissue="gut").to_csv, "other than numbers in `tissue`"),
         ("m.npz", lambda n: np.savez(n, MIXED), "damaged, or not what its name says"),
         ("m.npy", lambda n: np.save(n, MIXED[1:]), "has 11 rows and 5 columns"),
+        (
+            "m.npz",
+            lambda n: sparse.save_npz(n, sparse.csc_array(([1], [99], [0, 1, 1, 1, 1, 1]), (12, 5))),
+            "damaged",
+        ),
         ("m.h5ad", TABLE.to_csv, "damaged, or not what its name says"),
     ],
 )

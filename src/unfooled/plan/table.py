@@ -135,6 +135,7 @@ class Data(Section):
         if not isinstance(values, dict):
             return values
         path, matrix = values.get("path"), values.get("matrix")
+        path = path[0] if isinstance(path, list) and len(path) == 1 else path
         matrix = {"path": matrix} if isinstance(matrix, str | list | tuple) else matrix
         if isinstance(path, str) and path.endswith(H5AD) and not values.get("prepare"):
             matrix = matrix if isinstance(matrix, Matrix) else {"path": path} | (matrix or {})

@@ -243,6 +243,9 @@ def read_oriented(name: str, data: Data, ids: Collection[str], table_rows: int) 
             raise UserError(
                 f"`{name}` has more than the limit of {limits.ROWS:,} rows or columns. Save a part."
             )
+        if values.format in ("csr", "csc", "bsr"):
+            with _reading(name):  # an index out of range would crash SciPy's compiled loops
+                values.check_format(full_check=True)
         return replace(found, values=sparse.csr_array(values))
     if values.size > limits.CELLS or values.shape[1] > limits.COLUMNS:
         raise UserError(
