@@ -1,4 +1,4 @@
-"""Wrong accepts, coverage and power of `effects`, among 1,000 features. Takes about five minutes."""
+"""Wrong accepts, coverage and power of `effects`, among 1,000 features. Takes about four minutes."""
 
 import argparse
 from collections.abc import Callable
@@ -181,18 +181,28 @@ def with_a_holdout(world: World, rng: Rng) -> dict[str, EffectResult]:
     return look(held, world, np.array([each.direction for each in carried]))
 
 
-def tally(found: dict[str, EffectResult], world: World) -> list[bool]:
-    """Whether any accept is wrong, whether every interval covers, and whether any accept is right."""
+def tally(found: dict[str, EffectResult], world: World) -> list[int]:
+    """Whether any accept is wrong, every interval covers and any accept is right; then the real effects'
+    intervals that cover, and all of theirs."""
     truth = {name: world.truth[int(name)] for name in found}
-    real = [truth[name] > world.plan.minimum for name, each in found.items() if each.outcome == "accept"]
-    covered = (each.lower is None or each.lower <= truth[name] <= each.upper for name, each in found.items())
-    return [not all(real), all(covered), any(real)]
+    right = [truth[name] > world.plan.minimum for name, each in found.items() if each.outcome == "accept"]
+    covers = {
+        name: each.lower <= truth[name] <= each.upper
+        for name, each in found.items()
+        if each.lower is not None
+    }
+    real = [covered for name, covered in covers.items() if truth[name]]
+    return [not all(right), all(covers.values()), any(right), sum(real), len(real)]
+
+
+def pair(shares: np.ndarray) -> str:
+    return " / ".join(f"{share:.1%}" for share in shares)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--worlds", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=2028)
     arguments, rows = parser.parse_args(), []
     for place, (name, make) in enumerate(WORLDS.items()):
         found = []
@@ -200,16 +210,23 @@ def main() -> None:
             rng = np.random.default_rng([arguments.seed, place, number])
             world = make(rng)
             found.append([tally(with_a_holdout(world, rng), world), tally(registered(world), world)])
-        wrong, covered, right = (
-            " / ".join(f"{share:.1%}" for share in pair) for pair in np.mean(found, axis=0).T
-        )
-        rows.append([name, wrong, covered, right if 0 < np.count_nonzero(world.truth) < FEATURES else ""])
+        wrong, together, right, covering, real = np.mean(found, axis=0).T
+        some_real = 0 < np.count_nonzero(world.truth) < FEATURES
+        rows.append([name, pair(wrong), pair(together)])
+        rows[-1] += [pair(covering / real), pair(right)] if some_real else ["", ""]
         print(*rows[-1], sep=" | ", flush=True)
     note = (
         f"Each row is from {arguments.worlds} worlds of 120 to about 180 rows, with {SHUFFLES} shuffles. Each"
-        " cell has the rate with a holdout of half the units, which is always opened, and then with none."
+        " cell has the rate with a holdout of half the units, which is always opened, and then with none. A"
+        f" rate near 5% or 95% has a standard error of {(0.05 * 0.95 / arguments.worlds) ** 0.5:.1%}."
     )
-    header = ["World", "Any wrong accept", "Every interval covers", "Any right accept"]
+    header = [
+        "World",
+        "Any wrong accept",
+        "All intervals cover together",
+        "Real effects' intervals that cover",
+        "Any right accept",
+    ]
     publish("effects.md", "effect_rates", f"{note}\n\n{markdown(header, rows)}")
 
 

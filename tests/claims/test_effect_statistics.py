@@ -83,6 +83,12 @@ def test_intervals_cover_a_real_effect(rng, classes, rank):
     assert 0.94 <= np.mean((lower < truth) & (truth < upper)) <= 0.99
 
 
+def test_a_large_effect_is_not_overstated_far_in_the_tail(rng):
+    y = np.arange(60) % 2 * 1.0
+    lower, _ = association(y[:, None] + rng.standard_normal((60, 30_000)), y).estimates.intervals(0.005)
+    assert np.mean(lower > 1) < 1.3 * 0.0025
+
+
 def test_halves_give_the_standard_error_of_a_mean(rng):
     values, unit = rng.standard_normal(200), np.arange(200)
     found = half_sample_errors(lambda rows: values[rows].mean(keepdims=True), values.mean(), unit, unit * 0)

@@ -63,6 +63,8 @@ class Estimates:
             excess = size**2 - (inward * at_zero) ** 2
             near = excess / (size + np.sqrt(size**2 - (1 - growth) * excess))
         near = np.where(excess > 0, near, size - inward * at_zero)
+        # Well away from zero, the noncentral t's own approximation is the wider (Johnson and Welch 1940).
+        near = np.minimum(near, size + ndtri(alpha / 2) * self.error)
         outward = self._critical(alpha, sign) * np.maximum(self.error, at_zero)
         far = size + outward
         if self.correlations:  # Their variance grows outwards, as Fisher's z allows for.

@@ -7,6 +7,7 @@ import pandas as pd
 
 from unfooled.checks.versions import version_sets
 from unfooled.claims.contract import E
+from unfooled.claims.describe import counted
 from unfooled.claims.effects.columns import Columns
 from unfooled.claims.effects.evidence import Maxima, Screened
 from unfooled.claims.effects.family import Family, defined
@@ -169,7 +170,9 @@ class EffectsWork(UnfittedWork):
             maxima = np.concatenate([batch.values for batch in shuffled])
             effects = explored_effects(screened, maxima, claim.effects)
         carried = [each for each in effects if each.outcome == "nominate"]
-        nominated = f"{len(carried):,} effects are fixed for the test. No real label has been scored."
+        nominated = (
+            f"The test is fixed, for {counted(len(carried), 'effect')}. No real label has been scored."
+        )
         if carried and not plan.registered:
             checks.append(worth_a_look(carried[0], len(effects), plan.minimum, plan.decision.alpha))
             going = listing([each.name for each in carried], most=4)
