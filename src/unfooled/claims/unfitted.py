@@ -18,7 +18,7 @@ class Unfitted(PredictionJobs):
     """Of a prediction's jobs it keeps `split` and `record_seal`."""
 
     @property
-    def folders(self) -> list[Path]:  # type: ignore[override]
+    def folders(self) -> list[Path]:
         return [self.data_folder]
 
     def jobs(self) -> list[Job]:

@@ -93,10 +93,13 @@ class RecoveryPlan(RecoveryRule):
             )
         if len(self.models) == 1:
             raise ValueError("`models` needs at least two, to be told apart")
-        ranges = [each for entry in (self, *self.models.values()) for each in entry.ranges.values()]
-        if not all(isinstance(each, tuple | dict) for each in ranges):
+        if not all(isinstance(each, tuple | dict) for ranges in self.all_ranges for each in ranges.values()):
             raise ValueError(f"a plan holds no Python objects; in `ranges`, {_FORMS}")
         return self
+
+    @property
+    def all_ranges(self) -> list[dict[str, Any]]:
+        return [self.ranges, *(each.ranges for each in self.models.values())]
 
     @property
     def functions(self) -> list[str]:

@@ -102,7 +102,8 @@ class Ranking:
         """How each row moves a statistic by way of the ranks, given its gradient with respect to them."""
         totals = np.cumsum(np.take_along_axis(gradient, self._order, axis=0), axis=0)
         totals = np.vstack([np.zeros_like(totals[:1]), totals])
-        passed = -sum(np.take_along_axis(totals, ends, axis=0) for ends in self._ties) / (2 * len(gradient))
+        below, through = (np.take_along_axis(totals, ends, axis=0) for ends in self._ties)
+        passed = -(below + through) / (2 * len(gradient))
         return passed - passed.mean(axis=0)
 
 
@@ -222,14 +223,14 @@ class Association:
 
     @property
     def varies(self) -> Bools:
-        return self.directions.any(axis=0)
+        return np.count_nonzero(self.directions, axis=0) > 0
 
     @cached_property
     def label_residuals(self) -> Floats:
         ranked = self.rank and not self.two_classes
         return residuals(Ranking(self.label[:, None]).shares[:, 0] if ranked else self.label, self.basis)
 
-    def correlations(self, labels: Floats) -> Floats:
+    def correlations(self, labels: Floats) -> NDArray:
         """(B, features): the partial correlations with B arrangements of `label_residuals`."""
         left = np.sum(labels**2, axis=1) - np.sum((labels @ self.basis) ** 2, axis=1)
         scale = np.where(left > 1e-16 * self.label.var() * len(self.label), left, np.inf)

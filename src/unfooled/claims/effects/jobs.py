@@ -36,7 +36,7 @@ class EffectsJobs(Unfitted):
         )
 
     @property
-    def folders(self) -> list[Path]:  # type: ignore[override]
+    def folders(self) -> list[Path]:
         return [self.data_folder, self.folder]
 
     def screen_effects(self) -> Job[Screened]:

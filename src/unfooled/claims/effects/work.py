@@ -84,7 +84,9 @@ class EffectsWork(UnfittedWork):
         rank, seed = self.claim.effects.rank, self.plan.replicates.seeds[0]
         return Columns.of(features, confounds, design, rank=rank, seed=seed, names=names)
 
-    def _family(self, frame: pd.DataFrame, design: Design, screened: Screened, names: list[str]) -> Family:
+    def _effects_on(
+        self, frame: pd.DataFrame, design: Design, screened: Screened, names: list[str]
+    ) -> Family:
         split = self.exploration.split
         if not self.claim.effects.own:
             return self._columns(frame, design, split, names)
@@ -117,7 +119,7 @@ class EffectsWork(UnfittedWork):
             found = self._vetted(exploration)
             if self.plan.registered or not (found.usable and found.names):
                 return found
-            family = self._family(exploration.frame, exploration.design, found, found.names)
+            family = self._effects_on(exploration.frame, exploration.design, found, found.names)
             return found.model_copy(
                 update={"estimates": defined(family.values()), "statistics": defined(family.observed)}
             )
@@ -131,7 +133,7 @@ class EffectsWork(UnfittedWork):
         frame, design = self.exploration.frame, self.exploration.design
 
         def work() -> Maxima:
-            family = self._family(frame, design, screened, screened.names)
+            family = self._effects_on(frame, design, screened, screened.names)
             return Maxima(values=family.maxima(first, last).tolist())
 
         return self._apart(work)
@@ -208,7 +210,7 @@ class EffectsWork(UnfittedWork):
         if not frame[self.plan.table.confounds].notna().all(axis=1).any():
             raise UserError("The holdout was not opened: none of its rows has all of `data.confounds`.")
         directions = None if self.plan.registered else np.array([each.direction for each in carried])
-        return lambda: self._family(frame, design, screened, names), directions
+        return lambda: self._effects_on(frame, design, screened, names), directions
 
     def shuffle_sealed(self, first: int, last: int) -> Maxima:
         """It never scores the real arrangement, so a function that crashes here has spent nothing."""

@@ -34,7 +34,7 @@ class ParameterRecovery(Claim):
             key = digest(
                 library_key(),
                 recovery.model_dump(include=_DRAWN_BY),
-                [list(each.ranges) for each in (recovery, *recovery.models.values())],
+                list(map(list, recovery.all_ranges)),
                 [keys.code(place, function, recovery.code) for function in recovery.functions],
                 keys.environment(f"{place}.env", recovery.env),
             )
@@ -103,8 +103,8 @@ class ParameterRecovery(Claim):
         from unfooled.claims.recovery.ranges import true_values
 
         for name, recovery in self.plan.recovery.items():
-            for each in (recovery, *recovery.models.values()):
-                true_values(each.ranges, default_rng(0))
+            for ranges in recovery.all_ranges:
+                true_values(ranges, default_rng(0))
             drawn = (
                 f"from each of {listing(recovery.models)}"
                 if recovery.models

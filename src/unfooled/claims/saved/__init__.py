@@ -35,7 +35,7 @@ class SavedPredictions(Unfitted):
         return folder.with_name(digest(folder.name, self.plan.saved, self.plan.decision.select))
 
     @property
-    def folders(self) -> list[Path]:  # type: ignore[override]
+    def folders(self) -> list[Path]:
         scorers = digest(self.rule_code, list(map(self._scorer, self.plan.report.metrics)))
         return [self.data_folder, Path(scorers)]
 

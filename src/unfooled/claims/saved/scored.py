@@ -1,7 +1,7 @@
 """Saved predictions beside the labels of some rows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -74,7 +74,7 @@ class Scored:
         comparison, doubt, target = self.compare(best), too_few(self.design), self.design.target
         estimate = None
         if doubt is None and np.isfinite(comparison.gain):
-            estimate = comparison.estimate(lambda *pair: target.phantoms(*pair, []), alpha, len(names))
+            estimate = comparison.estimate(partial(target.phantoms, explored=[]), alpha, len(names))
         doubt = doubt or "The gain is undefined, or does not vary at all, so it has no interval."
         return Measurement(
             score=self.score(best),
@@ -113,6 +113,6 @@ class Scored:
             columns=[target.column, *subgroups],
             subgroups=subgroups,
             held_out=False,
-            gain_limits=found.estimate and interval_of(found.estimate, alpha),
+            gain_limits=interval_of(found.estimate, alpha) if found.estimate else None,
         )
         return evaluate(scoring)

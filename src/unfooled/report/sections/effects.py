@@ -39,7 +39,7 @@ def drawn(view: View, most: int, name: str, *, width: float, spacing: float) -> 
         axes.vlines([-minimum, minimum], -0.5, len(shown), label="Minimum", color=INK, linestyle="--", lw=0.9)
     offset = 0.18 if explored and look else 0.0
     if explored:
-        points = [each.estimate for each in shown], [row - offset for row in range(len(shown))]
+        points = [each.estimate or 0.0 for each in shown], [row - offset for row in range(len(shown))]
         axes.plot(*points, "o", label="Explored", color=GREY, markerfacecolor="white")
     results = [(row + offset, each.confirmation) for row, each in enumerate(shown) if each.confirmation]
     for row, found in results:

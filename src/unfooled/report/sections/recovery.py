@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from unfooled.claims.describe import code, number, one_line
-from unfooled.records.recovery import Recovery
+from unfooled.records.recovery import RecoveredModel, Recovery
 from unfooled.report.chart import (
     BLUE,
     GUIDE,
@@ -48,13 +48,9 @@ def draw(view: View) -> Iterator[Picture]:
     compared = [recovery for recovery in view.audit.recovery if recovery.models]
     for place, recovery in enumerate(compared[:MOST], start=1):
         yield confusion(recovery, f"confusion-{place}", width=230)
-    every = [
-        (owner, each)
-        for recovery in view.audit.recovery
-        for owner in (recovery, *recovery.models)
-        for each in owner.parameters
-        if each.truth
-    ]
+    owners: list[Recovery | RecoveredModel] = [*view.audit.recovery]
+    owners += [model for recovery in compared for model in recovery.models]
+    every = [(owner, each) for owner in owners for each in owner.parameters if each.truth]
     kept = sorted(range(len(every)), key=lambda place: every[place][1].status == "pass")[:MOST]
     for place in sorted(kept):
         owner, found = every[place]
