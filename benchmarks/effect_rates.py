@@ -90,6 +90,14 @@ def confounded(shape: Callable, *, classes: bool) -> Callable[[Rng], World]:
     return world
 
 
+def all_three(rng: Rng) -> World:
+    """60 groups at three sites, each with one age, which the label and the features follow along a curve."""
+    world, site, age = even_groups(rng), np.arange(180) // 3 % 3, rng.uniform(-2, 2, 60).repeat(3)
+    X = world.X + noise(rng, 3)[site] + (age**2)[:, None] * rng.uniform(0, 2, FEATURES)
+    y = age**2 + site / 2 + 2 * rng.standard_normal(60).repeat(3) > 1.8
+    return replace(world, X=X, y=y, confounds={"age": age}, site=site)
+
+
 def unequal_spread(rng: Rng) -> World:
     world = plain(rng, 24)
     return replace(world, X=world.X * (1 + 2 * world.y[:, None]))
@@ -136,6 +144,7 @@ WORLDS: dict[str, Callable[[Rng], World]] = {
     "A U-shaped confound": confounded(lambda a, b: a**2, classes=False),
     "A wavy confound; classes": confounded(lambda a, b: 2 * np.sin(3 * a), classes=True),
     "Confounds with a step and a product": confounded(lambda a, b: 2 * (a > 0.3) + a * b, classes=False),
+    "Groups, sites and a curved confound": all_three,
     "24 against 96, with three times the SD": unequal_spread,
     "Skewed with zeros, 30 against 90; ranks": zeros,
     "Gaps that go with the class": gaps,

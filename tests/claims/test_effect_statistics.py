@@ -13,8 +13,8 @@ ROWS = 90
 
 def association(X, label, *, confounds=None, unit=None, rank=False):
     confounds = np.zeros((len(X), 0)) if confounds is None else confounds
-    basis = adjustment(label, np.zeros(len(X), dtype=int), confounds, len(X))
     unit = np.arange(len(X)) if unit is None else unit
+    basis = adjustment(label, np.zeros(len(X), dtype=int), confounds, unit)
     return Association(X, label, basis, unit, len(set(label)) == 2, rank)
 
 
@@ -61,6 +61,12 @@ def test_a_confound_is_partialled_out(rng):
 def test_ranks_share_ties(rng):
     values = rng.integers(5, size=(ROWS, 3)) * 1.0
     assert Ranking(values).shares * ROWS + 0.5 == pytest.approx(stats.rankdata(values, axis=0))
+
+
+def test_copies_of_a_unit_take_in_no_more_shapes(rng):
+    age, y, unit = rng.standard_normal((40, 1)), np.arange(40) % 2 * 1.0, np.arange(40).repeat(5)
+    copied = association(age[unit], y[unit], confounds=age[unit], unit=unit)
+    assert copied.basis.shape[1] == association(age, y, confounds=age).basis.shape[1]
 
 
 def test_copies_of_a_unit_add_no_certainty(rng):

@@ -42,7 +42,7 @@ def _effects(view: View) -> Iterator[str]:
             f"{number(found.estimate)} ({number(found.lower)} to {number(found.upper)})" if found else ABSENT
         )
         numbers = [number(explored), final, number((found or each).p_adjusted, 2)]
-        rows.append([one_line(each.name, 44), *numbers, each.outcome if found else "carried"])
+        rows.append([one_line(each.name, 44), *numbers, each.outcome])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *numbers, outcome in rows:
         cells = "  ".join(cell.rjust(width) for cell, width in zip(numbers, widths[1:], strict=False))

@@ -83,9 +83,11 @@ class View:
 
     @property
     def leading_effects(self) -> list[Effect]:
-        """Those that have an estimate and go, or went, to the one look."""
-        effects = [] if self.blocked else self.audit.effects
-        return [each for each in effects if each.estimate is not None and each.outcome != "discarded"]
+        """Those that go, or went, to the one look; or all that have an estimate, if none does."""
+        effects = [each for each in self.audit.effects if each.estimate is not None and not self.blocked]
+        if self.audit.verdict.outcome == "abstain" and not self.confirmed:
+            return effects
+        return [each for each in effects if each.outcome != "discarded"]
 
     def scorer_of(self, candidate: CandidateRecord) -> str:
         """The metric as the plan names it. A `score` function may return one of its own."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from unfooled.stats.outputs import Floats, Ints
 
-ENTRY = 4.0
+ENTRY = 6.0
 """The squared t statistic at which a further shape is taken in."""
 MOST_SHAPES = 40
 MOST_FACTORS = 24
@@ -54,12 +54,13 @@ def _shapes(lines: list[Floats], levels: Floats, fitted: Floats) -> Iterator[Flo
         yield _curves(_standardised(fitted))
 
 
-def adjustment(label: Floats, stratum: Ints, confounds: Floats, units: int) -> Floats:
+def adjustment(label: Floats, stratum: Ints, confounds: Floats, unit: Ints) -> Floats:
     """An orthonormal (rows, columns) basis. `confounds` has numbers, and categories as indicators."""
     levels = (stratum[:, None] == np.unique(stratum)).astype(float)
     basis = orthonormal(np.hstack([levels, confounds]))
     if not confounds.shape[1]:
         return basis
+    units = int(unit.max()) + 1
     curved = np.array([len(np.unique(column)) > 2 for column in confounds.T])
     lines = list(map(_standardised, confounds.T[curved]))
     shapes = np.hstack(
@@ -73,7 +74,9 @@ def adjustment(label: Floats, stratum: Ints, confounds: Floats, units: int) -> F
         squares = np.sum(shapes**2, axis=0)
         gains = np.where(squares > 1e-10, (left @ shapes) ** 2 / np.maximum(squares, 1e-10), 0)
         best = gains.argmax()
-        if gains[best] * (len(label) - basis.shape[1] - 1) <= ENTRY * max(left @ left - gains[best], 1e-12):
+        together = max(1.0, np.sum(np.bincount(unit, left) ** 2) / max(left @ left, 1e-300))
+        free = len(label) / together - basis.shape[1] - 1
+        if gains[best] * free <= ENTRY * max(left @ left - gains[best], 1e-12):
             break
         added = shapes[:, [best]] / np.sqrt(squares[best])
         basis, shapes, left = np.hstack([basis, added]), residuals(shapes, added), residuals(left, added)

@@ -59,7 +59,7 @@ class Columns(Family):
         design, target = self.design, self.design.target
         label = (design.y == target.positive_code if target.names else design.y).astype(float)
         followed = pd.Series(label).rank().to_numpy() if self.rank else label
-        basis = adjustment(followed.astype(float), design.stratum, self.confounds, design.units)
+        basis = adjustment(followed.astype(float), design.stratum, self.confounds, design.unit)
         return Association(self.frame.to_numpy(), label, basis, design.unit, bool(target.names), self.rank)
 
     @cached_property

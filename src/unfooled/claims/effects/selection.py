@@ -44,7 +44,8 @@ def worth_a_look(best: Effect, tried: int, minimum: float, alpha: float) -> Chec
     assert best.estimate is not None and best.p_adjusted is not None
     seen = f"`{best.name}` is {best.estimate:.3g} (p = {best.p_adjusted:.2g}, adjusted over {tried:,})"
     if best.p_adjusted > alpha:
-        summary = f"No effect above {minimum:g} stands out from the best of shuffled labels: {seen}."
+        above = f" above {minimum:g}" if minimum else ""
+        summary = f"No effect{above} stands out from the best of shuffled labels: {seen}."
         return signal("fail", summary, "Collect more units. More effects only raise the bar.")
     if abs(best.estimate) <= minimum:
         summary = f"No effect that stands out exceeds the minimum of {minimum:g}: {seen}."

@@ -40,8 +40,8 @@ class SavedDescription(PredictionDescription):
         data = self.plan.table
         rows = f"levels of {code(data.group.column)}" if data.group else "rows"
         where = f", at these levels of {code(data.site)}" if data.site else ""
-        once = [code(name) for name, columns in self.plan.saved.items() if len(columns) == 1]
-        models = f" It is about {series(once, 3)} as trained, not retrained." if once else ""
+        once = [code(columns[0]) for columns in self.plan.saved.values() if len(columns) == 1]
+        models = f" It does not cover retraining what gave {series(once, 3)}." if once else ""
         return (
             f"The verdict is about new {rows} like these{where}, if no model was trained or tuned on"
             f" them.{models}"
@@ -127,7 +127,7 @@ class SavedDescription(PredictionDescription):
 
     def stage(self, look: Confirmation | None) -> str:
         if look is None:
-            return "Explored"
+            return "Scored"
         return "All rows" if self.plan.registered else "Held out"
 
     def plain_metric(self, name: str) -> Plain:
