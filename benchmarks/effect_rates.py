@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from publish import markdown, publish
 
+from benchmarks.publish import markdown, publish
 from unfooled.claims.effects.columns import Columns
 from unfooled.claims.effects.evidence import Screened
 from unfooled.claims.effects.family import defined

@@ -8,10 +8,10 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 from nilearn.mass_univariate import permuted_ols
-from publish import markdown, publish
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
+from benchmarks.publish import markdown, publish
 from unfooled.claims.effects.columns import Columns
 from unfooled.design import Design
 from unfooled.targets.classes import Classes

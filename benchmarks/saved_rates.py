@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from publish import markdown, publish
 from scipy import stats
 
+from benchmarks.publish import markdown, publish
 from unfooled.stats.metrics import METRICS
 from unfooled.stats.seeds import SeedComparison
 from unfooled.targets.classes import Classes

@@ -33,6 +33,7 @@ def new(tmp_path):
     return start
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "outcome"),
     [
