@@ -19,9 +19,11 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from studies import signal_table, small_plan
 from xgboost import XGBClassifier, XGBRegressor
 
-from unfooled import shuffle_test
+from unfooled import rehearse, shuffle_test
+from unfooled.checks import screening
 from unfooled.errors import AnalysisError
 from unfooled.learners.compiled import boosting as compiled_boosting
 from unfooled.learners.solvers import boosting, forest
@@ -210,6 +212,26 @@ def test_the_score_is_the_real_estimators():
     result = shuffle_test(model, table.X, table.labels[0], metric="neg_brier_score", shuffles=19, folds=2)
     real = cross_val_score(model, table.X, table.labels[0], scoring="neg_brier_score", cv=result.folds)
     assert (result.path, result.score) == (FOREST, pytest.approx(real.mean()))
+
+
+def audit_of_a_forest():
+    candidates = {"forest": {"model": "forest", "params": {"n_estimators": 5}}}
+    plan = small_plan(candidates=candidates, replicates={"seeds": [1], "folds": 2})
+    return next(each for each in rehearse(signal_table(effect=4), plan).candidates if each.name == "forest")
+
+
+def test_a_large_tables_replicates_are_still_real_fits(monkeypatch):
+    usual = audit_of_a_forest()
+    monkeypatch.setattr(screening, "LARGE", 40)
+    large = audit_of_a_forest()
+    assert (large.shuffles.path, large.replicates) == (FOREST, usual.replicates)
+
+
+def test_a_registered_test_reports_its_score_and_so_takes_no_grower(monkeypatch):
+    monkeypatch.delattr(forest, "_leaf_means")
+    candidates = {"forest": {"model": "forest", "params": {"n_estimators": 3}}}
+    plan = small_plan(candidates=candidates, replicates={"folds": 2}, holdout="none")
+    assert rehearse(signal_table(effect=4), plan).confirmation.score > 0.7
 
 
 @pytest.mark.parametrize("searched", [False, True])

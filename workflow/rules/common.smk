@@ -126,7 +126,6 @@ def script_code(wildcards):
     return keyed(Scripts(study).files[candidate_name(wildcards)])
 
 
-
 def in_data_folder(name):
     return lambda wildcards: prediction.data_folder / name
 
