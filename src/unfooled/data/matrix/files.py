@@ -206,6 +206,9 @@ def _tabular(name: str, data: Data, matrix: Matrix, ids: Collection[str], table_
     labels += [str(column) for column, kind in frame.dtypes.items() if kind.kind == "O"]
     spelt = set(map(spelling, ids))  # `007` may have been read as a number here
     hits = {str(column): len(spelt.intersection(map(spelling, frame[column]))) for column in labels}
+    first = str(frame.columns[0])
+    if frame[first].dtype.kind == "f" and not naming_columns(frame[[first]]):
+        hits[first] = 0  # a feature, some of whose values happen to be ids
     key = data.id if data.id in hits else max(hits, key=hits.__getitem__)
     found = {"rows": hits[key] > 0, "columns": key != data.id and any(column in ids for column in frame)}
     ways = [matrix.samples_in] if matrix.samples_in else [way for way in found if found[way]]
