@@ -126,6 +126,16 @@ def script_code(wildcards):
     return keyed(Scripts(study).files[candidate_name(wildcards)])
 
 
+def recovery_code(wildcards):
+    functions = dict.fromkeys(study.plan.recovery[recovery_name(wildcards)].functions)
+    return keyed(path for name in functions for path in local_code(*referenced(name)))
+
+
+def statistic_code(wildcards):
+    effects = study.plan.effects
+    return keyed(local_code(*referenced(effects.of)) if effects.own else [])
+
+
 def in_data_folder(name):
     return lambda wildcards: prediction.data_folder / name
 

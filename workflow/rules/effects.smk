@@ -1,12 +1,3 @@
-from unfooled.claims.effects import EffectsClaim
-
-effects = EffectsClaim(study)
-
-
-def statistic_code(wildcards):
-    return keyed(local_code(*referenced(effects.effects.of)) if effects.effects.own else [])
-
-
 rule screen_effects:
     """Find the effects that can be tested, vet a statistic of the user's, and estimate on the explored rows."""
     input:

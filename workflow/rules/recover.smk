@@ -1,13 +1,8 @@
-def recovered_code(wildcards):
-    functions = study.plan.recovery[recovery_name(wildcards)].functions
-    return keyed(path for name in functions for path in local_code(*referenced(name)))
-
-
 rule recover:
     """Simulate and fit one batch of a recovery's draws."""
     input:
         plan=PLAN,
-        code=recovered_code,
+        code=recovery_code,
     output:
         draws="results/recovery/{recovery}/{key}/{first}-{last}.json",
     log:
