@@ -105,6 +105,7 @@ def test_a_rare_column_that_gives_the_label_away_is_found_beyond_the_scanned_one
     assert failure["subject"] == "g60"
 
 
+@pytest.mark.slow
 def test_a_procedure_gets_a_sparse_matrix_and_its_leak_is_caught(cells, tmp_path):
     (tmp_path / "mine.py").write_text(
         "import numpy as np\n"
@@ -127,6 +128,7 @@ def test_a_procedure_gets_a_sparse_matrix_and_its_leak_is_caught(cells, tmp_path
 
 
 @pytest.mark.parametrize("stored", ["tsv", "npz"])
+@pytest.mark.slow
 def test_the_order_of_a_matrixs_columns_changes_nothing(stored, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng, diagnosis = np.random.default_rng(0), np.array(["cancer", "adenoma", "healthy"] * 50)

@@ -66,6 +66,7 @@ def test_the_recipe_ends_in_a_paper_whose_c_index_is_that_of_lifelines(tmp_path)
     assert drawn == ["kaplan-meier", "calibration"]
 
 
+@pytest.mark.slow
 def test_the_ledger_knows_both_parts_of_a_label_that_was_looked_at(tmp_path):
     table = cohort()
     study = Quick(tmp_path, table, survival_plan())
