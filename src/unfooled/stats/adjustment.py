@@ -74,7 +74,7 @@ def adjustment(label: Floats, stratum: Ints, confounds: Floats, unit: Ints) -> F
         squares = np.sum(shapes**2, axis=0)
         gains = np.where(squares > 1e-10, (left @ shapes) ** 2 / np.maximum(squares, 1e-10), 0)
         best = gains.argmax()
-        together = max(1.0, np.sum(np.bincount(unit, left) ** 2) / max(left @ left, 1e-300))
+        together = max(1.0, float(np.sum(np.bincount(unit, left) ** 2)) / max(float(left @ left), 1e-300))
         free = len(label) / together - basis.shape[1] - 1
         if gains[best] * free <= ENTRY * max(left @ left - gains[best], 1e-12):
             break
