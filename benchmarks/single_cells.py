@@ -42,7 +42,7 @@ def run(*line: object, folder: Path) -> tuple[float, float]:
     """The CPU seconds of a command, and the GB of its largest process."""
     process = subprocess.Popen([str(word) for word in line], cwd=folder)
     usage = os.wait4(process.pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
 @click.command()
