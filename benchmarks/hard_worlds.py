@@ -99,6 +99,11 @@ def honest_forecast(rng, rows=1000) -> Study:
     return Study(frame(series[:, 1:], y, day=days(rows)), classes(time="day"))
 
 
+def forecast_with_a_future(rng, rows=1000) -> Study:
+    study = honest_forecast(rng, rows + POPULATION)
+    return sampled(study.table, rows, study.plan)
+
+
 def _with_age(X, y, standard_age, its_plan) -> Study:
     return Study(frame(X, y, age=50 + 15 * standard_age), its_plan(confounds=["age"]))
 
@@ -299,6 +304,7 @@ BOUNDARIES = [
     Recipe("ap_sites", "Average precision inside 25 sites", many_sites),
     Recipe("unequal", "60 groups of 1 to 300 rows", unequal_groups),
     Recipe("hetero_auc", "An AUC that rests on a few hard cases", spread_cases),
+    Recipe("time_auc", "An effect in autocorrelated series, AUC", forecast_with_a_future),
 ]
 SPIKES = [
     Recipe(f"spikes_{short}", "One error in 200 is 20 SD", partial(spikes, metric=metric))

@@ -17,7 +17,7 @@ from unfooled.stats.metrics import Metric
 from unfooled.stats.outputs import Floats, Ints, Outputs, joined
 from unfooled.stats.resampling import rescored
 from unfooled.stats.sample import Sample
-from unfooled.stats.segments import segment_means
+from unfooled.stats.segments import codes, segment_means
 
 LUCK_ALLOWANCE = 1.25
 """Small cells flatter a ranking that has some signal more than they do a random one."""
@@ -70,6 +70,11 @@ def _rows_that_move_together(y: NDArray, unit: Ints, classes: int) -> float:
     lines -= lines.mean(axis=1, keepdims=True)
     totals = segment_means(lines, unit) * np.bincount(unit)
     return max(1.0, float(np.sum(totals**2) / max(np.sum(lines**2), 1e-300)))
+
+
+def _whole_cells(unit: Ints, cell: Ints) -> bool:
+    """Whether no cell is shared between units, as with blocks of time."""
+    return codes(cell, unit).max() == codes(cell).max()
 
 
 def _in_order_of_content(unit: Ints, ours: Sample, theirs: Sample) -> Ints:
@@ -133,11 +138,14 @@ class Weighting:
     def _lower_limit(self, ours: Sample, theirs: Sample, unit: Ints) -> float:
         phantoms, shape = self.haunt(ours, theirs), _shape(unit, self.alpha)
         labels = ours.y[0] if phantoms.amounts is None else phantoms.amounts
+        # A pair weighs the product of its rows. Where both always lie in one unit, each takes the root.
+        paired = self.metric.averages_over == "pairs" and _whole_cells(unit, ours.cell)
         heft = _rows_that_move_together(labels, unit, ours.classes)
 
         def weights(numbers: Ints) -> Floats:
             rng = np.random.default_rng([3, numbers[0]])
             real = rng.gamma(shape, 1 / shape, (len(numbers), unit.max() + 1))[:, unit]
+            real = np.sqrt(real) if paired else real
             unseen = heft * rng.gamma(phantoms.weight, size=(len(numbers), len(phantoms.y)))
             drawn = np.hstack([real, unseen])
             return drawn * (len(unit) / drawn.sum(axis=1, keepdims=True))
