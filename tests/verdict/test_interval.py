@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from unfooled.metrics import find_metric
 from unfooled.stats.metrics import METRICS
@@ -41,6 +41,17 @@ def test_with_many_units_it_is_students_interval_over_them(size):
     expected = stats.ttest_1samp(gains, 0).confidence_interval()
     found = limits(NUMBERS, "neg_mean_absolute_error", of_values(y, signal), of_values(y, 0 * y), unit)
     assert found == pytest.approx(tuple(expected), abs=0.2 * stats.sem(gains) * 2)
+
+
+def test_an_auc_inside_blocks_has_students_interval_over_the_blocks():
+    rng, block, y = np.random.default_rng(0), np.arange(4000) // 40, np.arange(4000) % 2
+    chances = stats.norm.cdf(rng.standard_normal(4000) + y * rng.uniform(0, 2, 100)[block])
+    gains = [roc_auc_score(y[block == each], chances[block == each]) - 0.5 for each in range(100)]
+    expected = stats.ttest_1samp(gains, 0).confidence_interval()
+    ours, theirs = of_chances(y, chances, block), of_chances(y, np.full(4000, 0.5), block)
+    assert limits(CLASSES, "roc_auc", ours, theirs, block) == pytest.approx(
+        tuple(expected), abs=0.3 * stats.sem(gains)
+    )
 
 
 def test_no_mistake_in_a_small_holdout_is_not_perfection():
