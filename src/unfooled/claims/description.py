@@ -101,6 +101,10 @@ class Description(ABC):
         """A title and a sentence for the first screen, where those of a gain would not do."""
         return None
 
+    def event(self, look: Confirmation) -> str | None:
+        """The one of a headcount's classes that counts the events, if any does."""
+        return look.positive
+
     def meaning_of_an_effect(self, audit: Audit) -> str:
         """Needed of a claim that has effects: a sentence on how to read one."""
         raise NotImplementedError

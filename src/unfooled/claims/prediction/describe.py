@@ -48,6 +48,9 @@ class PredictionDescription(Description):
     def question(self) -> str:
         return f"Can {outcome_words(self.plan.table).subject} be predicted better than by the baseline?"
 
+    def event(self, look: Confirmation) -> str | None:
+        return outcome_words(self.plan.table).event(look)
+
     def scope(self) -> str:
         data = self.plan.table
         if data.group:

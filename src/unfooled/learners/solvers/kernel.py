@@ -23,6 +23,8 @@ TOLERANCE = 1e-2
 """libsvm stops at `tol`, 1e-3 by default, and rounding in the kernel can change where."""
 RESOLUTION = 2e-6
 """The finest `tol` that 32-bit residuals can meet, as a share of the largest target."""
+FAINTEST = 1e-3
+"""Where `C` lets the rows move a decision by less than this share of the target, rounding would decide."""
 ROUNDS, STEPS_A_ROW = 200, 10
 """Between rounds the residuals are worked out afresh, so that rounding cannot build up."""
 _UNDERSTOOD = (
@@ -60,7 +62,7 @@ def _kernels(pair: Pair, kernel: str, gamma: str | float, degree: int, coef0: fl
 
 
 def _decisions(kernels: _Kernels, y: Floats, lower: Floats, upper: Floats, model: Any) -> Floats:
-    """(B, m) from targets and the weights' bounds (B, n). NaN where the fit did not converge."""
+    """(B, m) from targets and the weights' bounds (B, n). NaN where the fit cannot be vouched for."""
     from unfooled.learners.compiled.smo import optimise
 
     rows, padded = kernels.train.shape
@@ -79,7 +81,9 @@ def _decisions(kernels: _Kernels, y: Floats, lower: Floats, upper: Floats, model
             break
         for at in unfinished:
             residuals[at] = y[at] - np.einsum("i,ij->j", weights[at, :rows], kernels.train)
-    return weights[:, :rows] @ kernels.test.T + np.where(np.isinf(intercepts), np.nan, intercepts)[:, None]
+    too_faint = (upper - lower).sum(axis=1) * kernels.diagonal.max() < FAINTEST * abs(y).max(axis=1)
+    intercepts[np.isinf(intercepts) | too_faint] = np.nan
+    return weights[:, :rows] @ kernels.test.T + intercepts[:, None]
 
 
 def _regression(kernels: _Kernels, labels: Floats, model: Any, *, scaled: bool) -> Floats:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from unfooled.claims.describe import capital, code, estimate, names
-from unfooled.claims.prediction.outcome_words import outcome_words
 from unfooled.records.audit import Confirmation
 from unfooled.report.chart import BLUE, GUIDE, RED, Picture, chart, key, name_rows, picture
 from unfooled.report.curves import Drawing
@@ -37,7 +36,7 @@ def context(view: View) -> dict[str, Any]:
         "columns": [declared, *(name for name in SIDE_METRICS if name in others)][:4],
         "by_name": lambda metrics: {each.name: each for each in metrics},
         "horizon": look.curves and look.curves.horizon,
-        "events": outcome_words(view.plan.table).event(look),
+        "events": view.description.event(look),
         "unrecorded": names(late),
     }
 
