@@ -46,6 +46,7 @@ def test_the_block_solver_plain_refits_and_workers_give_one_answer(monkeypatch):
 
 
 @pytest.mark.parametrize("design", ["rows", "imbalanced", "groups", "varying groups", "sites"])
+@pytest.mark.slow
 def test_the_p_value_holds_its_error_rate(design):
     p_values = []
     for seed in range(200):

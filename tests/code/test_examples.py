@@ -16,6 +16,8 @@ from unfooled import shuffle_test
 from unfooled.cli import main
 from unfooled.usercode import load
 
+pytestmark = pytest.mark.slow
+
 CHEAT = ROOT / "examples" / "cheating_classifier"
 MEANS = {"cheating": 0.69, "honest": 0.50}
 

@@ -6,6 +6,8 @@ import pytest
 from deploy.sources import SMALL, append, commit, files, generate, git, module_study, run
 from studies import BIN, Folder
 
+pytestmark = pytest.mark.slow
+
 SEAL = ("--until", "record_seal")
 
 
@@ -102,7 +104,6 @@ def test_a_missing_dependency_is_named(small, tmp_path_factory):
     assert "`pyarrow` is not installed" in said and "pip install -r requirements.txt" in said
 
 
-@pytest.mark.slow
 def test_the_workflow_catalogs_recipe_needs_no_installed_unfooled(
     tmp_path, table, repository, another_installed
 ):

@@ -8,6 +8,8 @@ import pytest
 from inprocess import Quick, explored_rows, findings
 from studies import signal_table, small_plan
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def explored(tmp_path):

@@ -7,6 +7,8 @@ import pytest
 from inprocess import Quick
 from studies import BIN, ROOT, Folder, signal_table, small_plan
 
+pytestmark = pytest.mark.slow
+
 CANDIDATES = {"ridge": "ridge", "mine": "model.py:build"}
 MODEL = (
     "from sklearn.naive_bayes import GaussianNB\n\ndef build(seed):\n    return"
@@ -18,7 +20,6 @@ def planned_outputs(study, *arguments):
     return " ".join(re.findall(r"output: (.*)", study.snakemake("--dry-run", *arguments)))
 
 
-@pytest.mark.slow
 def test_cores_change_nothing_and_only_what_changed_is_run_again(tmp_path):
     plan = small_plan(candidates=CANDIDATES, shuffles={"count": 39, "batch": 20})
     study, serial = (
