@@ -27,7 +27,7 @@ def exploration_blocks(moment: NDArray, folds: int) -> Ints:
     return quantile_bins(moment, (folds + 1) * int(np.clip(len(moment) // (8 * (folds + 1)), 1, 5)))
 
 
-def holdout_blocks(steps: int, errors: NDArray, horizon: int = 1) -> int:
+def holdout_blocks(steps: int, errors: NDArray, horizon: int = 1, most: int = TIME_BLOCKS) -> int:
     """How many blocks of a window of time steps can pass for independent, given each step's error in order.
 
     A block must outlast the horizon, and the errors' memory: (1 + r) / (1 - r) steps at a lag-1
@@ -36,7 +36,7 @@ def holdout_blocks(steps: int, errors: NDArray, horizon: int = 1) -> int:
     centred = errors - errors.mean()
     r = np.clip(centred[1:] @ centred[:-1] / max(centred @ centred, 1e-300), 0, 0.9999)
     length = 1.5 * (1 + r) / (1 - r) if r > 1 / np.sqrt(len(errors)) else 1
-    return int(min(TIME_BLOCKS, steps / max(length, 2 * horizon - 1)))
+    return int(min(most, steps / max(length, 2 * horizon - 1)))
 
 
 def next_rows(sealed: Bools, read: dict[str, Bools]) -> tuple[Bools, list[str]]:

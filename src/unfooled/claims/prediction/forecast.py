@@ -8,7 +8,7 @@ from unfooled.claims.prediction.evidence import CandidateEvidence
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.records.base import finite
 from unfooled.records.evidence import Forecast
-from unfooled.stats.holdout import holdout_blocks
+from unfooled.stats.holdout import TIME_BLOCKS, holdout_blocks
 from unfooled.stats.intervals import Size, error_floor, t_interval
 from unfooled.stats.resampling import jackknife_error, optimism
 from unfooled.stats.sample import Sample
@@ -25,13 +25,13 @@ def expected_size(exploration: Exploration, units: int | None = None) -> Size:
     return Size(units, np.minimum(units, split.holdout_class_units))
 
 
-def independent_blocks(exploration: Exploration, sample: Sample) -> int:
+def independent_blocks(exploration: Exploration, sample: Sample, most: int = TIME_BLOCKS) -> int:
     """Of the holdout's window, going by how long the errors of this out-of-fold sample persist."""
     clock = exploration.design.clock
     assert clock
     step = np.unique(clock.step[exploration.folding().tested], return_inverse=True)[1]
     errors = segment_means(exploration.target.errors(sample), step)
-    return holdout_blocks(exploration.split.holdout_steps, errors, clock.horizon)
+    return holdout_blocks(exploration.split.holdout_steps, errors, clock.horizon, most)
 
 
 def forecast_gain(

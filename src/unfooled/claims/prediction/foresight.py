@@ -15,6 +15,8 @@ from unfooled.stats.sample import Sample
 from unfooled.stats.segments import codes, quantile_bins
 
 finding = Finder("foresight", "honest_selection")
+FORESIGHT_BLOCKS = 2 * TIME_BLOCKS
+"""The test looks far into a tail, where few degrees of freedom cost much power."""
 _COMPARING = ("pairs", "classes")
 """Metrics that set the rows of one class against those of another."""
 
@@ -37,13 +39,19 @@ def untrended(metric: Metric, sample: Sample, design: Design, block: Ints) -> Es
     return _estimate(beyond_trend(*_columns(sample, design), design.clock.step, block))
 
 
-def foreseen(metric: Metric, sample: Sample, design: Design, fit: Ints, block: Ints) -> Estimate | None:
-    """`fit` marks the rows that one fitted model predicted. None where the metric needs no such test."""
+def foreseen(
+    metric: Metric, sample: Sample, design: Design, fit: Ints, stretch: Ints, block: Ints
+) -> Estimate | None:
+    """None where the metric needs no such test.
+
+    `fit` marks the rows that one fitted model predicted, `stretch` those over which the label's level may be
+    taken as steady, and `block` those whose sums pass for independent.
+    """
     if design.clock is None or metric.averages_over not in _COMPARING or not block.any():
         return None
     scores, lines = _columns(sample, design)
     # Long stretches tell more, unless the label drifts.
-    cells = [codes(design.stratum, fit), codes(design.stratum, fit, block)]
+    cells = [codes(design.stratum, fit), codes(design.stratum, fit, stretch)]
     found = [_estimate(foresight(scores, lines, cell, design.clock.step, block)) for cell in cells]
     return max(found, key=lambda each: each.gain / max(each.error, 1e-300))
 
@@ -54,8 +62,10 @@ def foresight_checks(evidence: CandidateEvidence) -> list[Check]:
     tested = exploration.design.rows(folding.tested)
     if tested.clock is None or not evidence.samples:
         return []
-    block = quantile_bins(tested.clock.step, 2 * TIME_BLOCKS)
-    found = foreseen(exploration.metric, evidence.samples[0], tested, folding.fold[folding.tested], block)
+    block = quantile_bins(tested.clock.step, FORESIGHT_BLOCKS)
+    found = foreseen(
+        exploration.metric, evidence.samples[0], tested, folding.fold[folding.tested], block, block
+    )
     if found is None:
         return []
     if found.gain > critical_t(exploration.plan.decision.alpha, found.df) * found.error:

@@ -12,7 +12,7 @@ from unfooled.candidates.persistence import persistent_outputs
 from unfooled.claims.prediction.censoring import censoring_bias
 from unfooled.claims.prediction.exploration import Exploration
 from unfooled.claims.prediction.forecast import independent_blocks
-from unfooled.claims.prediction.foresight import foreseen, untrended
+from unfooled.claims.prediction.foresight import FORESIGHT_BLOCKS, foreseen, untrended
 from unfooled.claims.prediction.holdout import together
 from unfooled.claims.prediction.safeguards import measure_safeguards
 from unfooled.data import structure
@@ -119,7 +119,9 @@ class Look:
     def foresight(self, candidate: Sample) -> Estimate | None:
         if self.period is None or self.too_few:
             return None
-        return foreseen(self.problem.metric, candidate, self.held, np.zeros_like(self.period), self.period)
+        steps = structure.steps(self.sealed, self.exploration.plan.table)
+        block = quantile_bins(steps, independent_blocks(self.exploration, self.explored, FORESIGHT_BLOCKS))
+        return foreseen(self.problem.metric, candidate, self.held, np.zeros_like(block), self.period, block)
 
     def untrended(self, candidate: Sample) -> Estimate | None:
         if self.period is None or self.too_few:
